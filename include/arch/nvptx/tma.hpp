@@ -1,0 +1,90 @@
+// Hopper's copy engine, and the barriers in shared memory on which its copies complete.
+#pragma once
+
+#include <arch/core/compiler.hpp>
+#include <arch/core/integers.hpp>
+
+namespace tile::arch {
+
+// A CUtensorMap, which only the driver can fill.
+struct alignas(64) tensor_map {
+  u64 opaque[16];
+};
+
+// Both the base and the pitch of a tensor map must be multiples of this.
+inline constexpr int tma_alignment = 16;
+
+struct mbarrier {
+  static constexpr int bytes = 8;
+  u32 address;
+
+  TILE_DEVICE void init(u32 arrivals) const {
+    asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(address), "r"(arrivals) : "memory");
+  }
+
+  TILE_DEVICE void arrive_expecting(u32 byte_count) const {
+    asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(address), "r"(byte_count) : "memory");
+  }
+
+  TILE_DEVICE void arrive() const {
+    asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(address) : "memory");
+  }
+
+  // Arrives at this barrier's twin in another block of the cluster.
+  TILE_DEVICE void arrive_in(u32 rank) const {
+    asm volatile(
+        "{ .reg .b32 remote; mapa.shared::cluster.u32 remote, %0, %1;"
+        "mbarrier.arrive.shared::cluster.b64 _, [remote]; }" ::"r"(address),
+        "r"(rank)
+        : "memory");
+  }
+
+  // Returns once the phase of this parity is over.
+  TILE_DEVICE void wait(u32 parity) const {
+    asm volatile(
+        "{ .reg .pred done; RETRY: mbarrier.try_wait.parity.shared::cta.b64 done, [%0], %1;"
+        "@!done bra RETRY; }" ::"r"(address),
+        "r"(parity)
+        : "memory");
+  }
+};
+
+TILE_DEVICE void prefetch(const tensor_map& map) { asm volatile("prefetch.tensormap [%0];" ::"l"(&map) : "memory"); }
+
+// Copies one box to the same place in each block of the cluster that is named in `ranks`.
+template <bool Multicast>
+TILE_DEVICE void tma_load(u32 to, const tensor_map& map, int inner, int outer, mbarrier done, u16 ranks) {
+  if constexpr (Multicast)
+    asm volatile(
+        "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster"
+        " [%0], [%1, {%2, %3}], [%4], %5;" ::"r"(to),
+        "l"(&map), "r"(inner), "r"(outer), "r"(done.address), "h"(ranks)
+        : "memory");
+  else
+    asm volatile(
+        "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3}], [%4];" ::"r"(to),
+        "l"(&map), "r"(inner), "r"(outer), "r"(done.address)
+        : "memory");
+}
+
+// Both addresses and the size must be multiples of tma_alignment.
+TILE_DEVICE void bulk_store(void* to, u32 from, u32 bytes) {
+  asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2;" ::"l"(to), "r"(from), "r"(bytes) : "memory");
+}
+TILE_DEVICE void bulk_commit() { asm volatile("cp.async.bulk.commit_group;" ::: "memory"); }
+TILE_DEVICE void bulk_wait_until_read() { asm volatile("cp.async.bulk.wait_group.read 0;" ::: "memory"); }
+
+// Shows this thread's writes of shared memory to the copy engine and to wgmma.
+TILE_DEVICE void fence_async_proxy() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
+TILE_DEVICE void fence_barrier_init() { asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory"); }
+
+TILE_DEVICE void sync_cluster() { asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory"); }
+
+// A kernel that may start early must wait for the one before it in the stream before it touches global memory.
+TILE_DEVICE void wait_for_previous_kernel() { asm volatile("griddepcontrol.wait;" ::: "memory"); }
+TILE_DEVICE void let_next_kernel_start() { asm volatile("griddepcontrol.launch_dependents;"); }
+
+template <int Count> TILE_DEVICE void shrink_registers() { asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(Count)); }
+template <int Count> TILE_DEVICE void grow_registers() { asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(Count)); }
+
+}  // namespace tile::arch

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <arch/emu/grid.hpp>
+#include <cstring>
+#include <new>
+#include <string>
+
+namespace tile {
+
+// Runs kernels on the CPU. Device memory is host memory, and a launch returns when it is done.
+class emulated_runtime {
+ public:
+  // `processor` is an AMD architecture, such as "gfx942".
+  explicit emulated_runtime(std::string_view processor) : processor_(processor) {}
+
+  const std::string& processor() const { return processor_; }
+  std::string name() const { return "emu:" + processor_; }
+  static int compute_units() { return static_cast<int>(emu::host_threads()); }
+  static std::string missing_target_advice() { return "emulate one of those"; }
+
+  static void* allocate(std::size_t bytes) { return operator new(bytes, alignment); }
+  static void release(void* memory) { operator delete(memory, alignment); }
+  static void copy(void* to, const void* from, std::size_t bytes) { std::memcpy(to, from, bytes); }
+  static void synchronize() {}
+
+  template <class Program> static void run(const Program& program, u32 blocks) {
+    using target = typename Program::target_type;
+    emu::run_grid({target::family, target::wave_size, Program::threads, Program::lds_bytes}, blocks,
+                  [](const void* erased) { (*static_cast<const Program*>(erased))(); }, &program);
+  }
+
+ private:
+  static constexpr std::align_val_t alignment{256};
+
+  std::string processor_;
+};
+
+}  // namespace tile

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <tile/op/stages.hpp>
+#include <tile/pipeline/copy_distribution.hpp>
+#include <tile/pipeline/tile_order.hpp>
+#include <tile/pipeline/wave_distribution.hpp>
+
+namespace tile {
+
+// To replace a policy, derive from this and name yours.
+struct default_policies {
+  using pre = duplicate_from_lds;
+  using mma = issue_by_rows;
+  using post = shuffle_into_runs;
+  using waves = interleaved_waves;
+  using copy = coalesced_copy;
+  using tile_order = banded_order<8>;
+};
+
+}  // namespace tile

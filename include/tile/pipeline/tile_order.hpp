@@ -1,0 +1,26 @@
+// Which tile of D each block computes.
+#pragma once
+
+#include <arch/core/distribution.hpp>
+
+namespace tile {
+
+struct tile_grid {
+  u32 rows = 0;
+  u32 cols = 0;
+
+  constexpr u32 count() const { return rows * cols; }
+};
+
+// Walks down bands of a few rows of tiles, so that the blocks running together share their operands in L2.
+template <u32 Band> struct banded_order {
+  template <class Target> TILE_FN static coord tile_at(u32 index, tile_grid grid) {
+    const u32 band_tiles = lesser(Band, grid.rows) * grid.cols;
+    const u32 first_row = index / band_tiles * Band;
+    const u32 height = lesser(Band, grid.rows - first_row);
+    const u32 within = index % band_tiles;
+    return {static_cast<int>(first_row + within % height), static_cast<int>(within / height)};
+  }
+};
+
+}  // namespace tile

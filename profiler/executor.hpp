@@ -1,0 +1,50 @@
+// The profiler's view of a device. Kernels are compiled in other files, as HIP, CUDA or plain C++.
+#pragma once
+
+#include <any>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gemm_arguments.hpp"
+
+namespace tile::profiler {
+
+// Queues launch number i. Consecutive launches use different copies of the inputs.
+using repeated_launch = std::function<void(int)>;
+
+struct vendor_gemm {
+  std::string name;
+  gemm_launcher launch;
+};
+
+class executor {
+ public:
+  virtual ~executor() = default;
+
+  virtual std::string name() const = 0;
+  virtual std::string description() const = 0;
+  virtual std::any runtime() const = 0;  // the library's emulated_runtime or GPU runtime
+  virtual i64 cache_bytes() const = 0;
+
+  virtual std::shared_ptr<void> allocate(std::size_t bytes) const = 0;
+  virtual void copy(void* to, const void* from, std::size_t bytes) const = 0;
+
+  // Microseconds for one launch that is made here and now; nothing where time means nothing.
+  virtual std::optional<f64> time_once(const repeated_launch& launch) const = 0;
+  // The median microseconds of each contender, timed in turns. `iterations` of 0 chooses by their length.
+  virtual std::vector<std::optional<f64>> time_in_turns(std::span<const repeated_launch> contenders, int iterations) const = 0;
+
+  // A * B in f64, if the device is the better place to compute it.
+  virtual std::optional<std::vector<f64>> reference(const gemm_arguments& arguments) const = 0;
+  virtual std::optional<vendor_gemm> vendor_library() const = 0;
+};
+
+std::unique_ptr<executor> open_emulator(const std::string& processor);
+
+int gpu_count();
+// `api` is "hip" or "cuda"; empty takes the one that was built in.
+std::unique_ptr<executor> open_gpu(const std::string& api, int index);
+
+}  // namespace tile::profiler

@@ -1,0 +1,98 @@
+#include "gemm_data.hpp"
+
+#include <cmath>
+#include <random>
+
+#include "parallel.hpp"
+#include "reference.hpp"
+
+namespace tile::profiler {
+namespace {
+
+// The lengths of a's rows or of b's columns.
+std::vector<f64> norms(const host_matrix& matrix, bool of_rows) {
+  std::vector<f64> result(of_rows ? matrix.rows : matrix.cols);
+  parallel_for(std::ssize(result), [&](i64 line) {
+    f64 sum = 0;
+    for (i64 k = 0; k < (of_rows ? matrix.cols : matrix.rows); ++k) {
+      const f64 value = of_rows ? matrix.at(line, k) : matrix.at(k, line);
+      sum += value * value;
+    }
+    result[line] = std::sqrt(sum);
+  });
+  return result;
+}
+
+f32 rounded(const number_type& type, f64 value) {
+  f32 storage = 0;
+  type.write(&storage, 0, static_cast<f32>(value));
+  return type.read(&storage, 0);
+}
+
+}  // namespace
+
+host_matrix random_matrix(const number_type& type, i64 rows, i64 cols, order storage, u64 seed) {
+  host_matrix matrix{&type, rows, cols, storage};
+  constexpr i64 chunk = 1 << 16;
+  parallel_for(ceil_div(rows * cols, chunk), [&](i64 part) {
+    std::mt19937_64 random((seed << 48) + part);
+    for (i64 i = part * chunk; i < lesser(rows * cols, (part + 1) * chunk); ++i)
+      type.write(matrix.bytes.data(), i, static_cast<f32>(random() % (1 << 15)) * 0x1p-14F - 1);
+  });
+  return matrix;
+}
+
+host_matrix with_order(host_matrix matrix, order storage) {
+  if (matrix.storage == storage) return matrix;
+  host_matrix result{matrix.type, matrix.rows, matrix.cols, storage};
+  parallel_for(matrix.rows, [&](i64 row) {
+    for (i64 col = 0; col < matrix.cols; ++col) result.set(row, col, matrix.at(row, col));
+  });
+  return result;
+}
+
+std::vector<f64> host_reference(const gemm_arguments& problem) {
+  std::vector<f64> product(problem.m * problem.n);
+  with_reference(problem, product.data(),
+                 [](const auto& reference) { parallel_for(reference.patches(), [&](i64 patch) { reference.compute(patch); }); });
+  return product;
+}
+
+verdict judge(const gemm_data& data, const std::vector<f64>& product, const host_matrix& result) {
+  const std::vector<f64> a_norms = norms(data.a, true);
+  const std::vector<f64> b_norms = norms(data.b, false);
+  // Roundings of the f32 sum add up like a random walk, on terms that the norms bound. Tensor cores also truncate,
+  // which drifts one way.
+  const auto k = static_cast<f64>(data.a.cols);
+  const f64 walk = (std::sqrt(k) + 8) * 0x1p-23;
+  const f64 drift = (k / 8 + 4) * 0x1p-24;
+
+  struct sums {
+    f64 difference = 0, reference = 0;
+    bool within = true;
+  };
+  std::vector<sums> by_row(result.rows);
+  parallel_for(result.rows, [&](i64 row) {
+    sums total;
+    for (i64 col = 0; col < result.cols; ++col) {
+      const f64 scaled = data.alpha * product[row * result.cols + col];
+      const f64 added = data.beta == 0 ? 0 : f64{data.beta} * data.c.at(row, col);
+      const f64 expected = scaled + added;
+      const f32 found = result.at(row, col);
+      if (std::isinf(found) && found == rounded(*result.type, expected)) continue;
+      const f64 allowed = result.type->epsilon * (std::abs(expected) + result.type->smallest) +
+                          drift * (std::abs(scaled) + std::abs(added)) + walk * std::abs(data.alpha) * a_norms[row] * b_norms[col];
+      const f64 difference = std::abs(found - expected);
+      total.within = total.within && std::isfinite(difference) && difference <= allowed;
+      total.difference += difference * difference;
+      total.reference += expected * expected;
+    }
+    by_row[row] = total;
+  });
+
+  sums total;
+  for (const sums& row : by_row) total = {total.difference + row.difference, total.reference + row.reference, total.within && row.within};
+  return {total.within, std::sqrt(total.reference == 0 ? total.difference : total.difference / total.reference)};
+}
+
+}  // namespace tile::profiler

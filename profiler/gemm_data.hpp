@@ -1,0 +1,30 @@
+// A GEMM's inputs on the host, and the judgement of a result.
+#pragma once
+
+#include "gemm_arguments.hpp"
+#include "host_matrix.hpp"
+
+namespace tile::profiler {
+
+struct gemm_data {
+  host_matrix a, b, c;  // c is empty if beta is zero
+  f32 alpha = 1;
+  f32 beta = 0;
+};
+
+// Uniform in [-1, 1), the same for the same seed, and free of f16's subnormals, which gfx90a flushes.
+host_matrix random_matrix(const number_type& type, i64 rows, i64 cols, order storage, u64 seed);
+host_matrix with_order(host_matrix matrix, order storage);
+
+// A * B in f64. The arguments point to host memory.
+std::vector<f64> host_reference(const gemm_arguments& problem);
+
+struct verdict {
+  bool verified;
+  f64 error;  // the norm of the difference over the norm of the reference
+};
+
+// Every element must be within what rounding can explain. A NaN never is.
+verdict judge(const gemm_data& data, const std::vector<f64>& product, const host_matrix& result);
+
+}  // namespace tile::profiler

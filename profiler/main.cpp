@@ -1,0 +1,69 @@
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <regex>
+#include <tile/core/error.hpp>
+
+#include "gemm_command.hpp"
+#include "suites.hpp"
+
+namespace tile::profiler {
+namespace {
+
+std::unique_ptr<executor> open_device(const std::string& name) {
+  if (name.empty()) return gpu_count() > 0 ? open_gpu("", 0) : open_emulator("gfx942");
+  std::smatch parts;
+  if (std::regex_match(name, parts, std::regex("emu:(.+)"))) return open_emulator(parts[1]);
+  if (std::regex_match(name, parts, std::regex("(hip|cuda)(:([0-9]{1,4}))?")))
+    return open_gpu(parts[1], parts[3].matched ? std::stoi(parts[3]) : 0);
+  throw error("--device '", name, "' is not known: use emu:ARCHITECTURE, hip[:N] or cuda[:N]");
+}
+
+CLI::App* add_gemm(CLI::App& app, gemm_options& options) {
+  CLI::App* gemm = app.add_subcommand("gemm", "Verify and time D = alpha * A * B + beta * C");
+  auto* suite = gemm->add_option("--suite", options.suite, "A named list of problems")->check(CLI::IsMember(gemm_suites));
+  auto* input = gemm->add_option("--input", options.input, "A safetensors file with a, b and, if beta is set, c")->excludes(suite);
+  gemm->add_option("--output", options.output, "A safetensors file to write d to")->excludes(suite);
+  for (const auto& [flag, size] : {std::pair{"-m", &options.m}, {"-n", &options.n}, {"-k", &options.k}})
+    gemm->add_option(flag, *size, "A size of the problem: A is m x k and B is k x n")
+        ->capture_default_str()
+        ->check(CLI::Range(i64{0}, i64{1} << 40))
+        ->excludes(suite, input);
+  gemm->add_option("--dtype", options.dtype, "The type of A and B: f16 or bf16");
+  gemm->add_option("--out-dtype", options.out_dtype, "The type of C and D: the inputs' or f32");
+  gemm->add_option("--layout", options.layout, "How A and B lie in memory: row- or column-major")
+      ->capture_default_str()
+      ->check(CLI::IsMember({"rr", "rc", "cr", "cc"}));
+  gemm->add_option("--alpha", options.alpha, "Scales A * B")->capture_default_str();
+  gemm->add_option("--beta", options.beta, "Scales C")->capture_default_str();
+  auto* sweep = gemm->add_flag("--sweep", options.sweep, "Try every config, and list the best first");
+  gemm->add_option("--config", options.config, "Force a config, such as large or small")->excludes(sweep);
+  gemm->add_option("--iterations", options.iterations, "How many launches to time; 1 means no warm-up")
+      ->check(CLI::Range(1, 100'000'000));
+  gemm->add_flag("--compare", options.compare, "Also time the vendor's library, in turns with ours");
+  gemm->add_flag("--json", options.json, "Print one JSON object a line");
+  return gemm;
+}
+
+int run(int argc, char** argv) {
+  CLI::App app("Verifies and times Wavetile's kernels", "tile-profiler");
+  app.require_subcommand(1);
+  std::string device_name;
+  gemm_options options;
+  add_gemm(app, options)->add_option("--device", device_name, "emu:ARCHITECTURE, hip[:N] or cuda[:N]; default: the first GPU, else emu:gfx942");
+  CLI11_PARSE(app, argc, argv);
+
+  const std::unique_ptr<executor> device = open_device(device_name);
+  fmt::print(stderr, "{}: {}\n", device->name(), device->description());
+  return run_gemm(*device, options) ? 0 : 1;
+}
+
+}  // namespace
+}  // namespace tile::profiler
+
+int main(int argc, char** argv) try {
+  return tile::profiler::run(argc, argv);
+} catch (const std::exception& failure) {
+  std::fprintf(stderr, "tile-profiler: %s\n", failure.what());
+  return 2;
+}

@@ -1,0 +1,53 @@
+// A * B in f64 by plain loops, sharing no code with the kernels under test. It runs on the host or on a GPU.
+#pragma once
+
+#include "gemm_arguments.hpp"
+
+namespace tile::profiler {
+
+template <class In> struct reference_gemm {
+  static constexpr int side = 6;  // each call computes a square patch, so that every load is used several times
+
+  gemm_arguments problem;
+  f64* product;
+
+  constexpr i64 patches_across() const { return ceil_div<i64>(problem.n, side); }
+  constexpr i64 patches() const { return ceil_div<i64>(problem.m, side) * patches_across(); }
+
+  TILE_FN void compute(i64 patch) const {
+    const i64 row = patch / patches_across() * side;
+    const i64 col = patch % patches_across() * side;
+    f64 sums[side][side]{};
+    for (i64 k = 0; k < problem.k; ++k) {
+      f64 a[side];
+      f64 b[side];
+      TILE_UNROLL
+      for (int i = 0; i < side; ++i) {
+        a[i] = element(problem.a, problem.kind.a_order == row_major, lesser(row + i, problem.m - 1), problem.m, k);
+        b[i] = element(problem.b, problem.kind.b_order == col_major, lesser(col + i, problem.n - 1), problem.n, k);
+      }
+      TILE_UNROLL
+      for (int i = 0; i < side; ++i) {
+        TILE_UNROLL
+        for (int j = 0; j < side; ++j) sums[i][j] += a[i] * b[j];
+      }
+    }
+    TILE_UNROLL
+    for (int i = 0; i < side * side; ++i)
+      if (row + i / side < problem.m && col + i % side < problem.n)
+        product[(row + i / side) * problem.n + col + i % side] = sums[i / side][i % side];
+  }
+
+  TILE_FN f64 element(const void* data, bool k_is_contiguous, i64 line, i64 lines, i64 k) const {
+    return static_cast<f32>(static_cast<const In*>(data)[k_is_contiguous ? line * problem.k + k : k * lines + line]);
+  }
+};
+
+template <class Visit> void with_reference(const gemm_arguments& problem, f64* product, Visit visit) {
+  if (problem.kind.input == &number_type_of<f16>())
+    visit(reference_gemm<f16>{problem, product});
+  else
+    visit(reference_gemm<bf16>{problem, product});
+}
+
+}  // namespace tile::profiler

@@ -1,0 +1,67 @@
+find_package(GTest REQUIRED)
+find_package(nlohmann_json REQUIRED)
+add_custom_target(tests DEPENDS tile-profiler example-gemm)
+
+wavetile_default_targets(${WAVETILE_BACKEND} architectures)
+
+# add_device_test(<name> <architecture> <command>...): a GPU program, run through the launcher.
+function(add_device_test name architecture)
+  string(REPLACE "<target>" ${architecture} launcher "${WAVETILE_TEST_LAUNCHER}")
+  add_test(NAME ${name}.${architecture} COMMAND ${launcher} ${ARGN})
+  set_tests_properties(${name}.${architecture} PROPERTIES TIMEOUT 600)
+  # A launcher that is told the target must provide it. A real GPU is only one of the targets.
+  if(WAVETILE_TEST_LAUNCHER MATCHES "<target>")
+    set_tests_properties(${name}.${architecture} PROPERTIES FAIL_REGULAR_EXPRESSION "the device is not")
+  else()
+    set_tests_properties(${name}.${architecture} PROPERTIES SKIP_REGULAR_EXPRESSION "the device is not")
+  endif()
+endfunction()
+
+function(add_test_program name)
+  add_executable(${name} ${name}.cpp)
+  target_link_libraries(${name} PRIVATE GTest::gtest_main)
+  wavetile_kernels(${name} ${ARGN})
+  add_dependencies(tests ${name})
+endfunction()
+
+# Typed over the targets, and run once for each.
+function(add_kernel_test name)
+  add_test_program(${name})
+  foreach(architecture IN LISTS architectures)
+    wavetile_target_types(${architecture} type)
+    add_device_test(${name} ${architecture} $<TARGET_FILE:${name}> --gtest_filter=*/${type}.*)
+  endforeach()
+endfunction()
+
+# Needs no GPU, and is the same for every back end.
+function(add_host_test name)
+  if(WAVETILE_BACKEND STREQUAL "emu")
+    add_test_program(${name} TARGETS ${WAVETILE_AMD_TARGETS})
+    target_compile_definitions(${name} PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+    add_test(NAME ${name} COMMAND ${name})
+  endif()
+endfunction()
+
+add_host_test(numbers_test)
+add_host_test(layout_test)
+add_host_test(instruction_layout_test)
+add_host_test(emulator_test)
+add_host_test(argument_test)
+add_host_test(structure_test)
+add_kernel_test(tile_test)
+add_kernel_test(gemm_test)
+add_kernel_test(policy_test)
+
+if(WAVETILE_BACKEND STREQUAL "emu")
+  add_host_test(profiler_test)
+  target_sources(profiler_test PRIVATE ../profiler/gemm_data.cpp ../profiler/numbers.cpp)
+  target_link_libraries(profiler_test PRIVATE nlohmann_json::nlohmann_json)
+  target_compile_definitions(profiler_test PRIVATE PROFILER="$<TARGET_FILE:tile-profiler>")
+  add_test(NAME example COMMAND example-gemm)
+else()
+  foreach(architecture IN LISTS architectures)
+    add_device_test(example ${architecture} $<TARGET_FILE:example-gemm>)
+    add_device_test(profiler ${architecture} $<TARGET_FILE:tile-profiler> gemm --device ${WAVETILE_BACKEND}
+                    -m 150 -n 270 -k 200 --dtype bf16 --layout cr --beta 0.5 --sweep --iterations 2)
+  endforeach()
+endif()

@@ -7,14 +7,19 @@ set(WAVETILE_TEST_LAUNCHER "" CACHE STRING
     "A command to run GPU tests through, as a list. <target> in it stands for each architecture in turn")
 option(WAVETILE_BUILD_PROGRAMS "Build the profiler, the examples and the tests" ${PROJECT_IS_TOP_LEVEL})
 
-find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS context)
+# Only the emulator needs a compiled part of Boost.
+if(WAVETILE_BACKEND STREQUAL "emu")
+  find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS context)
+else()
+  find_package(Boost 1.74 CONFIG REQUIRED OPTIONAL_COMPONENTS context)
+endif()
 find_package(Threads REQUIRED)
 
 add_library(wavetile INTERFACE)
 add_library(wavetile::wavetile ALIAS wavetile)
 target_include_directories(wavetile INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(wavetile INTERFACE cxx_std_20)
-target_link_libraries(wavetile INTERFACE Boost::context Threads::Threads)
+target_link_libraries(wavetile INTERFACE Boost::headers $<TARGET_NAME_IF_EXISTS:Boost::context> Threads::Threads)
 
 include(cmake/backends.cmake)
 
@@ -24,4 +29,5 @@ if(WAVETILE_BUILD_PROGRAMS)
   add_subdirectory(example)
   add_subdirectory(profiler)
   add_subdirectory(test EXCLUDE_FROM_ALL)
+  add_subdirectory(benchmark EXCLUDE_FROM_ALL)
 endif()

@@ -25,7 +25,8 @@ int main([[maybe_unused]] int argc, [[maybe_unused]] char** argv) try {
   const buffer a_on_gpu(gpu, a);
   const buffer b_on_gpu(gpu, b);
   const buffer<f32> d_on_gpu(gpu, m * n);
-  launch<pipeline>(gpu, gemm<f16, f32>{.a = a_on_gpu.view(m, k), .b = b_on_gpu.view<col_major>(k, n), .d = d_on_gpu.view(m, n)});
+  launch<pipeline>(
+      gpu, gemm<f16, f32>{.a = a_on_gpu.view(m, k), .b = b_on_gpu.view<col_major>(k, n), .d = d_on_gpu.view(m, n)});
   const std::vector<f32> d = d_on_gpu.download(gpu);
 
   int wrong = 0;
@@ -34,8 +35,8 @@ int main([[maybe_unused]] int argc, [[maybe_unused]] char** argv) try {
     for (int l = 0; l < k; ++l) expected += f32(a[i / n * k + l]) * f32(b[i % n * k + l]);
     if (d[i] != expected) ++wrong;
   }
-  std::printf("%s (%s): f16 GEMM %dx%dx%d, %d of %d elements verified exactly\n", gpu.name().c_str(), gpu.processor().c_str(), m, n,
-              k, m * n - wrong, m * n);
+  std::printf("%s (%s): f16 GEMM %dx%dx%d, %d of %d elements verified exactly\n", gpu.name().c_str(),
+              gpu.processor().c_str(), m, n, k, m * n - wrong, m * n);
   return wrong == 0 ? 0 : 1;
 } catch (const std::exception& failure) {
   std::fprintf(stderr, "%s\n", failure.what());

@@ -28,9 +28,13 @@ if(WAVETILE_BACKEND STREQUAL "emu")
   add_profiler_kernels(emu)
   target_sources(tile-profiler PRIVATE no_gpu.cpp)
 else()
-  # Enough of the emulator to run where the GPU is missing.
-  add_profiler_kernels(emu BACKEND emu TARGETS gfx942)
   add_profiler_kernels(gpu)
+  if(TARGET Boost::context)
+    # Enough of the emulator to run where the GPU is missing.
+    add_profiler_kernels(emu BACKEND emu TARGETS gfx942)
+  else()
+    target_sources(tile-profiler PRIVATE no_emulator.cpp)
+  endif()
 endif()
 
 if(WAVETILE_BACKEND STREQUAL "cuda")

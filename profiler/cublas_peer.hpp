@@ -29,8 +29,9 @@ inline vendor_gemm cublas_peer(const executor& gpu, cudaStream_t stream) {
             const bool a_rows = p.kind.a_order == row_major;
             const bool b_rows = p.kind.b_order == row_major;
             const cudaDataType_t input = cuda_type(p.kind.input);
-            check_cublas(cublasGemmEx_64(handle.get(), b_rows ? CUBLAS_OP_N : CUBLAS_OP_T, a_rows ? CUBLAS_OP_N : CUBLAS_OP_T, p.n, p.m, p.k,
-                                         &p.alpha, p.b, input, greater<i64>(b_rows ? p.n : p.k, 1), p.a, input,
+            check_cublas(cublasGemmEx_64(handle.get(), b_rows ? CUBLAS_OP_N : CUBLAS_OP_T,
+                                         a_rows ? CUBLAS_OP_N : CUBLAS_OP_T, p.n, p.m, p.k, &p.alpha, p.b, input,
+                                         greater<i64>(b_rows ? p.n : p.k, 1), p.a, input,
                                          greater<i64>(a_rows ? p.k : p.m, 1), &p.beta, p.d, cuda_type(p.kind.output),
                                          greater<i64>(p.n, 1), CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT));
           }};

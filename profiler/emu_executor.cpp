@@ -15,7 +15,8 @@ class emu_executor final : public runtime_executor<device> {
     return std::nullopt;
   }
 
-  std::vector<std::optional<f64>> time_in_turns(std::span<const repeated_launch> contenders, int /*iterations*/) const override {
+  std::vector<std::optional<f64>> time_in_turns(std::span<const repeated_launch> contenders,
+                                                int /*iterations*/) const override {
     return std::vector<std::optional<f64>>(contenders.size());
   }
 
@@ -25,6 +26,8 @@ class emu_executor final : public runtime_executor<device> {
 
 }  // namespace
 
-std::unique_ptr<executor> open_emulator(const std::string& processor) { return std::make_unique<emu_executor>(device(processor)); }
+std::unique_ptr<executor> open_emulator(const std::string& processor) {
+  return std::make_unique<emu_executor>(device(processor));
+}
 
 }  // namespace tile::profiler

@@ -34,7 +34,8 @@ class executor {
   // Microseconds for one launch that is made here and now; nothing where time means nothing.
   virtual std::optional<f64> time_once(const repeated_launch& launch) const = 0;
   // The median microseconds of each contender, timed in turns. `iterations` of 0 chooses by their length.
-  virtual std::vector<std::optional<f64>> time_in_turns(std::span<const repeated_launch> contenders, int iterations) const = 0;
+  virtual std::vector<std::optional<f64>> time_in_turns(std::span<const repeated_launch> contenders,
+                                                        int iterations) const = 0;
 
   // A * B in f64, if the device is the better place to compute it.
   virtual std::optional<std::vector<f64>> reference(const gemm_arguments& arguments) const = 0;

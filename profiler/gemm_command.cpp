@@ -32,11 +32,12 @@ void check_memory(const gemm_arguments& problem) {
   const f64 needed = 2 * inputs + m * n * (sizeof(f64) + 4 * problem.kind.output->bytes) + 32 * (m + n);
   const f64 installed = static_cast<f64>(sysconf(_SC_PHYS_PAGES)) * static_cast<f64>(sysconf(_SC_PAGESIZE));
   if (needed > installed)
-    throw error(fmt::format("verifying {}x{}x{} needs {:.3g} GB of host memory, but this machine has {:.3g} GB", problem.m,
-                            problem.n, problem.k, needed / 1e9, installed / 1e9));
+    throw error(fmt::format("verifying {}x{}x{} needs {:.3g} GB of host memory, but this machine has {:.3g} GB",
+                            problem.m, problem.n, problem.k, needed / 1e9, installed / 1e9));
 }
 
-std::vector<gemm_config> chosen_configs(const executor& device, const gemm_options& options, const gemm_arguments& problem) {
+std::vector<gemm_config> chosen_configs(const executor& device, const gemm_options& options,
+                                        const gemm_arguments& problem) {
   std::vector<gemm_config> configs;
   for (const gemm_instances& instances : gemm_registry())
     if (instances.kind == problem.kind && configs.empty()) configs = instances.configs(device.runtime(), problem);
@@ -59,7 +60,8 @@ class device_problem {
   device_problem(const executor& device, const gemm_data& data, gemm_arguments problem, bool timed)
       : device_(device), problem_(problem) {
     const i64 input_bytes = std::ssize(data.a.bytes) + std::ssize(data.b.bytes);
-    const i64 copies = timed ? std::clamp<i64>(ceil_div(3 * device.cache_bytes(), greater<i64>(input_bytes, 1)), 1, 256) : 1;
+    const i64 copies =
+        timed ? std::clamp<i64>(ceil_div(3 * device.cache_bytes(), greater<i64>(input_bytes, 1)), 1, 256) : 1;
     for (i64 i = 0; i < copies; ++i) inputs_.emplace_back(upload(data.a), upload(data.b));
     problem_.c = upload(data.c);
     problem_.d = memory_.emplace_back(device.allocate(problem.m * problem.n * problem.kind.output->bytes)).get();
@@ -100,7 +102,8 @@ class gemm_job {
  public:
   gemm_job(const executor& device, const gemm_options& options)
       : device_(device), options_(options), peer_(options.compare ? device.vendor_library() : std::nullopt) {
-    if (options.compare && !peer_) throw error("--compare needs a vendor's library, and ", device.name(), " has none built in");
+    if (options.compare && !peer_)
+      throw error("--compare needs a vendor's library, and ", device.name(), " has none built in");
   }
 
   bool run_random(gemm_size size) const {
@@ -109,9 +112,10 @@ class gemm_job {
     const std::vector<gemm_config> configs = chosen_configs(device_, options_, problem);
     check_memory(problem);
     const gemm_kind kind = problem.kind;
-    return run({random_matrix(*kind.input, size.m, size.k, kind.a_order, 1), random_matrix(*kind.input, size.k, size.n, kind.b_order, 2),
-                options_.beta == 0 ? host_matrix{} : random_matrix(*kind.output, size.m, size.n, row_major, 3), options_.alpha,
-                options_.beta},
+    return run({random_matrix(*kind.input, size.m, size.k, kind.a_order, 1),
+                random_matrix(*kind.input, size.k, size.n, kind.b_order, 2),
+                options_.beta == 0 ? host_matrix{} : random_matrix(*kind.output, size.m, size.n, row_major, 3),
+                options_.alpha, options_.beta},
                problem, configs);
   }
 
@@ -128,8 +132,8 @@ class gemm_job {
     host_matrix c = options_.beta == 0 ? host_matrix{} : read_matrix(options_.input, "c");
     if (options_.beta != 0 && (c.type != problem.kind.output || c.rows != problem.m || c.cols != problem.n))
       throw error(options_.input, ": c must be ", problem.m, " x ", problem.n, " and ", problem.kind.output->name);
-    return run({with_order(std::move(a), problem.kind.a_order), with_order(std::move(b), problem.kind.b_order), std::move(c),
-                options_.alpha, options_.beta},
+    return run({with_order(std::move(a), problem.kind.a_order), with_order(std::move(b), problem.kind.b_order),
+                std::move(c), options_.alpha, options_.beta},
                problem, configs);
   }
 
@@ -147,17 +151,19 @@ class gemm_job {
       on_device.download(result);
       const verdict judged = judge(data, product, result);
       rows.push_back({"gemm", device_.name(), fmt::format("{}x{}x{}", problem.m, problem.n, problem.k), config.name,
-                      2.0 * problem.m * problem.n * problem.k, judged.verified, judged.error, judged.verified ? first_time : std::nullopt});
+                      2.0 * problem.m * problem.n * problem.k, judged.verified, judged.error,
+                      judged.verified ? first_time : std::nullopt});
       if (judged.verified) contenders.push_back(on_device.repeat(config.launch));
     }
-    std::ranges::stable_partition(rows, &measurement::verified);
     const bool all_verified = contenders.size() == configs.size();
     time(rows, std::move(contenders), on_device);
 
-    std::ranges::stable_sort(rows, {}, [](const measurement& row) { return std::pair(!row.verified, row.time_us); });
+    std::ranges::sort(rows, {},
+                      [](const measurement& row) { return std::tuple(!row.verified, row.time_us, row.config); });
     for (const measurement& row : rows) print(row, options_.json);
     if (!options_.output.empty() && all_verified) write_matrix(options_.output, "d", result);
-    if (!options_.output.empty() && !all_verified) fmt::print(stderr, "{} was not written: the result is not verified\n", options_.output);
+    if (!options_.output.empty() && !all_verified)
+      fmt::print(stderr, "{} was not written: the result is not verified\n", options_.output);
     return all_verified;
   }
 
@@ -168,15 +174,17 @@ class gemm_job {
     return host_reference(problem);
   }
 
-  // The contenders belong to the first rows, in order.
-  void time(std::vector<measurement>& rows, std::vector<repeated_launch> contenders, const device_problem& on_device) const {
-    const std::size_t ours = contenders.size();
-    if (ours == 0) return;
+  // The contenders belong to the verified rows, in order.
+  void time(std::vector<measurement>& rows, std::vector<repeated_launch> contenders,
+            const device_problem& on_device) const {
+    if (contenders.empty()) return;
     std::optional<f64> peer_time;
     if (peer_) peer_time = device_.time_once(contenders.emplace_back(on_device.repeat(peer_->launch)));
     if (options_.iterations != 1) {
       const std::vector<std::optional<f64>> times = device_.time_in_turns(contenders, options_.iterations);
-      for (std::size_t i = 0; i < ours; ++i) rows[i].time_us = times[i];
+      auto next = times.begin();
+      for (measurement& row : rows)
+        if (row.verified) row.time_us = *next++;
       peer_time = times.back();
     }
     if (!peer_) return;

@@ -53,8 +53,9 @@ host_matrix with_order(host_matrix matrix, order storage) {
 
 std::vector<f64> host_reference(const gemm_arguments& problem) {
   std::vector<f64> product(problem.m * problem.n);
-  with_reference(problem, product.data(),
-                 [](const auto& reference) { parallel_for(reference.patches(), [&](i64 patch) { reference.compute(patch); }); });
+  with_reference(problem, product.data(), [](const auto& reference) {
+    parallel_for(reference.patches(), [&](i64 patch) { reference.compute(patch); });
+  });
   return product;
 }
 
@@ -81,7 +82,8 @@ verdict judge(const gemm_data& data, const std::vector<f64>& product, const host
       const f32 found = result.at(row, col);
       if (std::isinf(found) && found == rounded(*result.type, expected)) continue;
       const f64 allowed = result.type->epsilon * (std::abs(expected) + result.type->smallest) +
-                          drift * (std::abs(scaled) + std::abs(added)) + walk * std::abs(data.alpha) * a_norms[row] * b_norms[col];
+                          drift * (std::abs(scaled) + std::abs(added)) +
+                          walk * std::abs(data.alpha) * a_norms[row] * b_norms[col];
       const f64 difference = std::abs(found - expected);
       total.within = total.within && std::isfinite(difference) && difference <= allowed;
       total.difference += difference * difference;
@@ -91,7 +93,8 @@ verdict judge(const gemm_data& data, const std::vector<f64>& product, const host
   });
 
   sums total;
-  for (const sums& row : by_row) total = {total.difference + row.difference, total.reference + row.reference, total.within && row.within};
+  for (const sums& row : by_row)
+    total = {total.difference + row.difference, total.reference + row.reference, total.within && row.within};
   return {total.within, std::sqrt(total.reference == 0 ? total.difference : total.difference / total.reference)};
 }
 

@@ -10,7 +10,9 @@ namespace tile::profiler {
 // Device tells apart the copies of this class that are compiled for different back ends.
 template <class In, class Out, order AOrder, order BOrder, class Device = device> class gemm_registration {
  public:
-  gemm_registration() { gemm_registry().push_back({{&number_type_of<In>(), &number_type_of<Out>(), AOrder, BOrder}, &configs}); }
+  gemm_registration() {
+    gemm_registry().push_back({{&number_type_of<In>(), &number_type_of<Out>(), AOrder, BOrder}, &configs});
+  }
 
  private:
   using runtime_type = typename Device::runtime_type;

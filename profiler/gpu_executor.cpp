@@ -7,6 +7,7 @@
 #endif
 
 namespace tile::profiler {
+namespace {
 
 template <class Target, class Reference> struct reference_program {
   using target_type = Target;
@@ -21,11 +22,10 @@ template <class Target, class Reference> struct reference_program {
   }
 };
 
-namespace {
-
 class gpu_executor final : public runtime_executor<device> {
  public:
-  explicit gpu_executor(int index) : runtime_executor(device(index)), stream_(make_stream(index)), timer_(stream_.get()) {
+  explicit gpu_executor(int index)
+      : runtime_executor(device(index)), stream_(make_stream(index)), timer_(stream_.get()) {
     device_.use_stream(stream_.get());
   }
 
@@ -36,13 +36,15 @@ class gpu_executor final : public runtime_executor<device> {
     return timer_.microseconds([&] { launch(0); });
   }
 
-  std::vector<std::optional<f64>> time_in_turns(std::span<const repeated_launch> contenders, int iterations) const override {
+  std::vector<std::optional<f64>> time_in_turns(std::span<const repeated_launch> contenders,
+                                                int iterations) const override {
     return timer_.in_turns(contenders, iterations);
   }
 
   std::optional<std::vector<f64>> reference(const gemm_arguments& problem) const override {
     // The host needs a second or two for this many. Below it, the kernel under test is the only one launched.
-    if (static_cast<f64>(problem.m) * static_cast<f64>(problem.n) * static_cast<f64>(problem.k) <= 0x1p32) return std::nullopt;
+    if (static_cast<f64>(problem.m) * static_cast<f64>(problem.n) * static_cast<f64>(problem.k) <= 0x1p32)
+      return std::nullopt;
     std::vector<f64> product(problem.m * problem.n);
     const std::shared_ptr<void> on_device = allocate(product.size() * sizeof(f64));
     with_reference(problem, static_cast<f64*>(on_device.get()), [&]<class Reference>(const Reference& work) {

@@ -38,7 +38,8 @@ class gpu_timer {
     const auto suggested_batch = [&] {
       return static_cast<int>(std::clamp<f64>(1e4 / microseconds([&] { contenders[0](1); }), 1, longest_batch));
     };
-    const int batch = iterations == 0 ? suggested_batch() : std::min(ceil_div<i64>(iterations, most_rounds), i64{longest_batch});
+    const int batch =
+        iterations == 0 ? suggested_batch() : std::min(ceil_div<i64>(iterations, most_rounds), i64{longest_batch});
     const int rounds = iterations == 0 ? most_rounds : ceil_div<i64>(iterations, batch);
 
     std::vector<owned<graph_exec>> graphs;
@@ -47,7 +48,8 @@ class gpu_timer {
     for (int round = -warm_up_rounds; round < rounds; ++round) {
       for (std::size_t turn = 0; turn < graphs.size(); ++turn) {
         const std::size_t who = round % 2 == 0 ? turn : graphs.size() - 1 - turn;
-        const f64 time = microseconds([&] { gpu_api::check(TILE_GPU(GraphLaunch)(graphs[who].get(), stream_), "replay a graph"); });
+        const f64 time =
+            microseconds([&] { gpu_api::check(TILE_GPU(GraphLaunch)(graphs[who].get(), stream_), "replay a graph"); });
         if (round >= 0) samples[who].push_back(time / batch);
       }
     }
@@ -73,9 +75,11 @@ class gpu_timer {
   owned<graph_exec> capture(const repeated_launch& launch, int count) const {
     gpu_api::check(TILE_GPU(StreamBeginCapture)(stream_, TILE_GPU(StreamCaptureModeGlobal)), "capture a graph");
     for (int i = 0; i < count; ++i) launch(i);
-    const auto captured = make_owned<graph>([&](graph* made) { return TILE_GPU(StreamEndCapture)(stream_, made); }, &TILE_GPU(GraphDestroy));
-    return make_owned<graph_exec>([&](graph_exec* made) { return TILE_GPU(GraphInstantiateWithFlags)(made, captured.get(), 0); },
-                                  &TILE_GPU(GraphExecDestroy));
+    const auto captured = make_owned<graph>([&](graph* made) { return TILE_GPU(StreamEndCapture)(stream_, made); },
+                                            &TILE_GPU(GraphDestroy));
+    return make_owned<graph_exec>(
+        [&](graph_exec* made) { return TILE_GPU(GraphInstantiateWithFlags)(made, captured.get(), 0); },
+        &TILE_GPU(GraphExecDestroy));
   }
 
   gpu_api::stream stream_;

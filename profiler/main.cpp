@@ -21,8 +21,10 @@ std::unique_ptr<executor> open_device(const std::string& name) {
 
 CLI::App* add_gemm(CLI::App& app, gemm_options& options) {
   CLI::App* gemm = app.add_subcommand("gemm", "Verify and time D = alpha * A * B + beta * C");
-  auto* suite = gemm->add_option("--suite", options.suite, "A named list of problems")->check(CLI::IsMember(gemm_suites));
-  auto* input = gemm->add_option("--input", options.input, "A safetensors file with a, b and, if beta is set, c")->excludes(suite);
+  auto* suite =
+      gemm->add_option("--suite", options.suite, "A named list of problems")->check(CLI::IsMember(gemm_suites));
+  auto* input = gemm->add_option("--input", options.input, "A safetensors file with a, b and, if beta is set, c")
+                    ->excludes(suite);
   gemm->add_option("--output", options.output, "A safetensors file to write d to")->excludes(suite);
   for (const auto& [flag, size] : {std::pair{"-m", &options.m}, {"-n", &options.n}, {"-k", &options.k}})
     gemm->add_option(flag, *size, "A size of the problem: A is m x k and B is k x n")
@@ -50,7 +52,9 @@ int run(int argc, char** argv) {
   app.require_subcommand(1);
   std::string device_name;
   gemm_options options;
-  add_gemm(app, options)->add_option("--device", device_name, "emu:ARCHITECTURE, hip[:N] or cuda[:N]; default: the first GPU, else emu:gfx942");
+  add_gemm(app, options)
+      ->add_option("--device", device_name,
+                   "emu:ARCHITECTURE, hip[:N] or cuda[:N]; default: the first GPU, else emu:gfx942");
   CLI11_PARSE(app, argc, argv);
 
   const std::unique_ptr<executor> device = open_device(device_name);
@@ -61,9 +65,7 @@ int run(int argc, char** argv) {
 }  // namespace
 }  // namespace tile::profiler
 
-int main(int argc, char** argv) try {
-  return tile::profiler::run(argc, argv);
-} catch (const std::exception& failure) {
+int main(int argc, char** argv) try { return tile::profiler::run(argc, argv); } catch (const std::exception& failure) {
   std::fprintf(stderr, "tile-profiler: %s\n", failure.what());
   return 2;
 }

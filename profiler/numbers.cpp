@@ -5,8 +5,13 @@
 namespace tile::profiler {
 namespace {
 
-template <class T> constexpr number_type describe(std::string_view name, std::string_view in_files, f64 epsilon, f64 smallest) {
-  return {name, in_files, sizeof(T), epsilon, smallest,
+template <class T>
+constexpr number_type describe(std::string_view name, std::string_view in_files, f64 epsilon, f64 smallest) {
+  return {name,
+          in_files,
+          sizeof(T),
+          epsilon,
+          smallest,
           [](const void* values, i64 index) { return static_cast<f32>(static_cast<const T*>(values)[index]); },
           [](void* values, i64 index, f32 value) { static_cast<T*>(values)[index] = static_cast<T>(value); }};
 }

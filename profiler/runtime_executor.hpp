@@ -14,7 +14,9 @@ template <class Device> class runtime_executor : public executor {
   std::string name() const override { return device_.name(); }
   std::any runtime() const override { return typename Device::runtime_type(device_); }
 
-  std::shared_ptr<void> allocate(std::size_t bytes) const override { return {device_.allocate(bytes), &Device::release}; }
+  std::shared_ptr<void> allocate(std::size_t bytes) const override {
+    return {device_.allocate(bytes), &Device::release};
+  }
 
   void copy(void* to, const void* from, std::size_t bytes) const override {
     if (bytes > 0) device_.copy(to, from, bytes);

@@ -17,7 +17,8 @@ host_matrix read_matrix(const std::filesystem::path& file, const std::string& na
   if (!in) throw refusal(std::strerror(errno));
   const u64 file_bytes = std::filesystem::file_size(file);
   u64 header_bytes = 0;
-  if (!in.read(reinterpret_cast<char*>(&header_bytes), sizeof header_bytes) || header_bytes > file_bytes - sizeof header_bytes)
+  if (!in.read(reinterpret_cast<char*>(&header_bytes), sizeof header_bytes) ||
+      header_bytes > file_bytes - sizeof header_bytes)
     throw refusal("not a safetensors file, or cut off inside its header");
   std::string text(header_bytes, ' ');
   in.read(text.data(), std::ssize(text));
@@ -30,14 +31,17 @@ host_matrix read_matrix(const std::filesystem::path& file, const std::string& na
   const auto [begin, end] = entry.at("data_offsets").get<std::pair<u64, u64>>();
   const auto type = std::ranges::find(number_types(), dtype, &number_type::safetensors_name);
   if (type == number_types().end()) throw refusal("'", name, "' has the unsupported type ", dtype);
-  if (shape.size() != 2 || shape[0] < 0 || shape[1] < 0) throw refusal("'", name, "' has the shape ", entry.at("shape").dump(), ", but a matrix is needed");
+  if (shape.size() != 2 || shape[0] < 0 || shape[1] < 0)
+    throw refusal("'", name, "' has the shape ", entry.at("shape").dump(), ", but a matrix is needed");
   if (end > file_bytes - sizeof header_bytes - header_bytes) throw refusal("is cut off inside the tensor '", name, "'");
-  if (begin > end || static_cast<f64>(shape[0]) * static_cast<f64>(shape[1]) * type->bytes != static_cast<f64>(end - begin))
+  if (begin > end ||
+      static_cast<f64>(shape[0]) * static_cast<f64>(shape[1]) * type->bytes != static_cast<f64>(end - begin))
     throw refusal("the shape of '", name, "' does not match its data_offsets");
 
   host_matrix matrix{&*type, shape[0], shape[1]};
   in.seekg(static_cast<std::streamoff>(begin), std::ios::cur);
-  if (!in.read(reinterpret_cast<char*>(matrix.bytes.data()), std::ssize(matrix.bytes))) throw refusal("cannot read '", name, "'");
+  if (!in.read(reinterpret_cast<char*>(matrix.bytes.data()), std::ssize(matrix.bytes)))
+    throw refusal("cannot read '", name, "'");
   return matrix;
 } catch (const nlohmann::json::exception& failure) {
   throw error(file.string(), ": its safetensors header is invalid: ", failure.what());

@@ -70,7 +70,8 @@ TEST(Device, NamesWhatWasFoundAndWhatWasBuilt) {
     const emulator<gfx942, gfx1100> unknown("gfx906");
     FAIL();
   } catch (const error& refused) {
-    EXPECT_PRED_FORMAT2(testing::IsSubstring, "is a gfx906, but this program was built for gfx942, gfx1100", refused.what());
+    EXPECT_PRED_FORMAT2(testing::IsSubstring, "is a gfx906, but this program was built for gfx942, gfx1100",
+                        refused.what());
   }
 }
 

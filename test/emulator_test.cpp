@@ -14,14 +14,16 @@ template <class Target, class Body> std::string fault_of(Body body) {
   return "no fault";
 }
 
-#define EXPECT_FAULT(TARGET, WORDS, ...) EXPECT_PRED_FORMAT2(testing::IsSubstring, WORDS, fault_of<TARGET>([] { __VA_ARGS__; }))
+#define EXPECT_FAULT(TARGET, WORDS, ...) \
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, WORDS, fault_of<TARGET>([] { __VA_ARGS__; }))
 
 TEST(Emulator, ReportsLanesThatWaitForEver) {
   EXPECT_FAULT(gfx942, "waits for ever", lane_index<gfx942>() < 3 ? gfx942::sync_wave() : gfx942::sync_block());
 }
 
 TEST(Emulator, ReportsAccessesBeyondLds) {
-  EXPECT_FAULT(gfx942, "lane 16 accesses LDS at byte 64 of 64", gfx942::lds_load<vector<f32, 1>>(4 * lane_index<gfx942>()));
+  EXPECT_FAULT(gfx942, "lane 16 accesses LDS at byte 64 of 64",
+               gfx942::lds_load<vector<f32, 1>>(4 * lane_index<gfx942>()));
 }
 
 TEST(Emulator, ReportsGfx11InputsThatAreNotDuplicated) {

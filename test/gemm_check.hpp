@@ -18,8 +18,8 @@ struct gemm_case {
   f32 beta = 0;
 
   friend std::ostream& operator<<(std::ostream& out, const gemm_case& c) {
-    return out << c.m << "x" << c.n << "x" << c.k << ", gap " << c.gap << ", offset " << c.offset << ", alpha " << c.alpha
-               << ", beta " << c.beta;
+    return out << c.m << "x" << c.n << "x" << c.k << ", gap " << c.gap << ", offset " << c.offset << ", alpha "
+               << c.alpha << ", beta " << c.beta;
   }
 };
 
@@ -42,7 +42,9 @@ template <class T, order Order> struct padded_matrix {
       for (i64 col = 0; col < shape.cols; ++col) (*this)(row, col) = static_cast<T>(static_cast<f32>(random() % 9) - 4);
   }
 
-  matrix<T, Order> in(const buffer<T>& memory) const { return {memory.data() + offset, shape.rows, shape.cols, shape.stride}; }
+  matrix<T, Order> in(const buffer<T>& memory) const {
+    return {memory.data() + offset, shape.rows, shape.cols, shape.stride};
+  }
 };
 
 // `sign` is what the pipeline's stages are expected to multiply the product by.
@@ -61,7 +63,8 @@ void expect_exact(const gemm_case& problem, f32 sign = 1) {
   const buffer a_memory(gpu, a.values);
   const buffer b_memory(gpu, b.values);
   const buffer d_memory(gpu, d.values);
-  launch<Pipeline>(gpu, gemm<In, Out, AOrder, BOrder>{a.in(a_memory), b.in(b_memory), d.in(d_memory), problem.alpha, problem.beta});
+  launch<Pipeline>(
+      gpu, gemm<In, Out, AOrder, BOrder>{a.in(a_memory), b.in(b_memory), d.in(d_memory), problem.alpha, problem.beta});
 
   std::vector<f32> line(problem.k);
   for (i64 row = 0; row < problem.m; ++row) {

@@ -19,7 +19,14 @@ TYPED_TEST(Gemm, EveryNumberOfStepsIsExact) {
 
 template <class Target, class In, class Out, order AOrder, order BOrder> void expect_any_shape(u32 seed) {
   std::vector<gemm_case> cases = random_cases(10, 140, seed);
-  cases.insert(cases.end(), {{150, 270, 200}, {1, 1, 1}, {1, 1, 65}, {3, 5, 64}, {9, 2, 33}, {0, 5, 5}, {5, 0, 5}, {5, 7, 0},
+  cases.insert(cases.end(), {{150, 270, 200},
+                             {1, 1, 1},
+                             {1, 1, 65},
+                             {3, 5, 64},
+                             {9, 2, 33},
+                             {0, 5, 5},
+                             {5, 0, 5},
+                             {5, 7, 0},
                              {.m = 5, .n = 7, .k = 0, .beta = 2}});
   for (const gemm_case& problem : cases) expect_exact<Target, small_pipeline, In, Out, AOrder, BOrder>(problem);
 }

@@ -40,14 +40,16 @@ std::map<std::string, table> read_tables() {
   return tables;
 }
 
-void expect_and_remove(std::map<std::string, table>& tables, const std::string& key, const distribution& layout, int vector_size) {
+void expect_and_remove(std::map<std::string, table>& tables, const std::string& key, const distribution& layout,
+                       int vector_size) {
   ASSERT_TRUE(tables.contains(key)) << key;
   const table expected = tables.extract(key).mapped();
   ASSERT_EQ(vector_size, 1 << expected.element_bits.size()) << key;
   ASSERT_EQ(layout.register_count(), vector_size) << key;
   for (int lane = 0; lane < 1 << expected.lane_bits.size(); ++lane)
     for (int element = 0; element < vector_size; ++element)
-      ASSERT_EQ(layout.at(element, lane), expected.at(element, lane)) << key << ", lane " << lane << ", element " << element;
+      ASSERT_EQ(layout.at(element, lane), expected.at(element, lane))
+          << key << ", lane " << lane << ", element " << element;
 }
 
 template <class Target, class In> void check_instructions(std::map<std::string, table>& tables, const char* input) {
@@ -75,8 +77,8 @@ TEST(InstructionLayouts, EqualAmdsTablesLaneByLane) {
 
 TEST(InstructionLayouts, Gfx11Constants) {
   using mma = arch::amdgcn_mma<f16, f16, f32, 16, 16, 16, arch::default_flags, gfx1100>;
-  EXPECT_EQ((std::vector{mma::kAMBlock, mma::kBNBlock, mma::kAMLane, mma::kBNLane, mma::kABKLane, mma::kABKPerLane, mma::kCMLane,
-                         mma::kCNLane, mma::kCM0PerLane, mma::kCM1PerLane, mma::kRepeat}),
+  EXPECT_EQ((std::vector{mma::kAMBlock, mma::kBNBlock, mma::kAMLane, mma::kBNLane, mma::kABKLane, mma::kABKPerLane,
+                         mma::kCMLane, mma::kCNLane, mma::kCM0PerLane, mma::kCM1PerLane, mma::kRepeat}),
             (std::vector{1, 1, 16, 16, 1, 16, 2, 16, 8, 1, 2}));
 }
 

@@ -21,7 +21,8 @@ TEST(Encoding, FactorsRunFromOutermostToInnermost) {
       for (int reg = 0; reg < 12; ++reg) {
         const coord expected{reg / 4 * 16 + wave * 8 + lane / 2 % 8, lane % 2 * 4 + reg % 4};
         ASSERT_EQ(layout.at(reg, lane, wave), expected);
-        ASSERT_EQ(coord_at<layout.registers>(reg) + coord_at<layout.lanes>(lane) + coord_at<layout.waves>(wave), expected);
+        ASSERT_EQ(coord_at<layout.registers>(reg) + coord_at<layout.lanes>(lane) + coord_at<layout.waves>(wave),
+                  expected);
       }
 }
 
@@ -29,7 +30,8 @@ std::set<std::pair<int, int>> elements_of(const distribution& layout) {
   std::set<std::pair<int, int>> seen;
   for (int wave = 0; wave < index_count(layout.waves); ++wave)
     for (int lane = 0; lane < index_count(layout.lanes); ++lane)
-      for (int reg = 0; reg < layout.register_count(); ++reg) seen.emplace(layout.at(reg, lane, wave).row, layout.at(reg, lane, wave).col);
+      for (int reg = 0; reg < layout.register_count(); ++reg)
+        seen.emplace(layout.at(reg, lane, wave).row, layout.at(reg, lane, wave).col);
   return seen;
 }
 
@@ -74,7 +76,8 @@ int cycles(const shared_layout& layout, const lds_transfer& transfer) {
 }
 
 template <class Target, int K> void expect_no_conflicts() {
-  using composed = block_mma<Target, f16, f16, tile_shape{.m = 128, .n = 128, .k = K, .waves_m = 2, .waves_n = 2}, default_policies>;
+  using composed =
+      block_mma<Target, f16, f16, tile_shape{.m = 128, .n = 128, .k = K, .waves_m = 2, .waves_n = 2}, default_policies>;
   for (const distribution& read : {composed::left_slice::layout, composed::right_slice::layout})
     for (const order storage : {row_major, col_major}) {
       const distribution written = coalesced_copy::distribute(128, K, storage, 16, Target::wave_size, 4);
@@ -96,11 +99,13 @@ TEST(Swizzle, IsOneToOneAndFreeOfConflicts) { expect_no_conflicts_on<TILE_TARGET
 
 template <class Target> constexpr bool stages_are_free() {
   using mma = arch::select_mma<Target, f16, f16, f32, arch::wave_tile{16, 16, 32}>;
-  return duplicate_by_shuffle::outer(mma::a_layout) == mma::a_layout && shuffle_into_runs::outer(mma::c_layout) == mma::c_layout;
+  return duplicate_by_shuffle::outer(mma::a_layout) == mma::a_layout &&
+         shuffle_into_runs::outer(mma::c_layout) == mma::c_layout;
 }
 
 TEST(Stages, OnlyGfx11NeedsThem) {
-  EXPECT_TRUE(stages_are_free<gfx908>() && stages_are_free<gfx942>() && stages_are_free<gfx950>() && stages_are_free<gfx1201>());
+  EXPECT_TRUE(stages_are_free<gfx908>() && stages_are_free<gfx942>() && stages_are_free<gfx950>() &&
+              stages_are_free<gfx1201>());
   using gfx11 = gfx1100::mma<f16, f16, f32, 16, 16, 16>;
   EXPECT_EQ(duplicate_by_shuffle::outer(gfx11::a_layout).register_count(), 8);
   EXPECT_EQ(duplicate_from_lds::outer(gfx11::a_layout), gfx11::a_layout);

@@ -14,7 +14,8 @@ TYPED_TEST_SUITE(HalfFloat, half_types);
 template <int Mantissa> f64 value_of(half_float<Mantissa> /*type*/, int bits) {
   const int exponent = bits >> Mantissa;
   const int bias = (1 << (14 - Mantissa)) - 1;
-  return std::ldexp(bits % (1 << Mantissa) + (exponent > 0 ? 1 << Mantissa : 0), greater(exponent, 1) - bias - Mantissa);
+  return std::ldexp(bits % (1 << Mantissa) + (exponent > 0 ? 1 << Mantissa : 0),
+                    greater(exponent, 1) - bias - Mantissa);
 }
 
 TYPED_TEST(HalfFloat, EveryValueConvertsAndEveryTieRoundsToEven) {

@@ -35,6 +35,8 @@ template <class Target, class Body, int Waves = 1, int LdsBytes = 0> struct bloc
 
 }  // namespace tile::test
 
-#define TILE_TARGET_SUITE(NAME)                                      \
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define TILE_TARGET_SUITE(NAME)                                     \
   template <class Target> class NAME : public on_target<Target> {}; \
   TYPED_TEST_SUITE(NAME, targets, target_names)
+// NOLINTEND(bugprone-macro-parentheses)

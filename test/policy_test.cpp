@@ -2,6 +2,7 @@
 #include "gemm_check.hpp"
 
 namespace tile::test {
+namespace {
 
 struct shuffled_inputs : default_policies {
   using pre = duplicate_by_shuffle;
@@ -19,8 +20,6 @@ struct chained_stages : default_policies {
   using pre = pre_chain<negate, duplicate_by_shuffle>;  // on both operands, so the signs cancel
   using post = post_chain<shuffle_into_runs, negate>;
 };
-
-namespace {
 
 TILE_TARGET_SUITE(Policies);
 
@@ -53,8 +52,10 @@ TYPED_TEST(Policies, Instructions32x32) {
 #ifdef TILE_BACKEND_CUDA
 TYPED_TEST(Policies, WarpgroupShapes) {
   if constexpr (std::is_same_v<TypeParam, sm_90a>) {
-    using three_consumers = tma_pipeline<tile_shape{.m = 192, .n = 192, .k = 64, .waves_m = 12}, tma_options{.stages = 3}>;
-    using tall = tma_pipeline<tile_shape{.m = 256, .n = 128, .k = 64, .waves_m = 8}, tma_options{.stages = 3, .cluster = 2}>;
+    using three_consumers =
+        tma_pipeline<tile_shape{.m = 192, .n = 192, .k = 64, .waves_m = 12}, tma_options{.stages = 3}>;
+    using tall =
+        tma_pipeline<tile_shape{.m = 256, .n = 128, .k = 64, .waves_m = 8}, tma_options{.stages = 3, .cluster = 2}>;
     for (const gemm_case& problem : random_cases(6, 600, 6)) {
       expect_exact<TypeParam, three_consumers, f16, f16>(problem);
       expect_exact<TypeParam, tall, bf16, bf16, col_major, row_major>(problem);

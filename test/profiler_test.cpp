@@ -39,14 +39,17 @@ class Profiler : public testing::Test {
 
   // a = [[1, 2, 3], [4, 5, last]] and b = [[1, 0], [0, 1], [2, 2]].
   static std::string operands(f32 last = 6) {
-    const std::string header = R"({"__metadata__":{"by":"test"},"a":{"dtype":"F16","shape":[2,3],"data_offsets":[0,12]},)"
-                               R"("b":{"dtype":"F16","shape":[3,2],"data_offsets":[12,24]}})";
+    const std::string header =
+        R"({"__metadata__":{"by":"test"},"a":{"dtype":"F16","shape":[2,3],"data_offsets":[0,12]},)"
+        R"("b":{"dtype":"F16","shape":[3,2],"data_offsets":[12,24]}})";
     std::string bytes = bytes_of(u64{header.size()}) + header;
     for (const f32 value : {1.F, 2.F, 3.F, 4.F, 5.F, last, 1.F, 0.F, 0.F, 1.F, 2.F, 2.F}) bytes += bytes_of(f16(value));
     return bytes;
   }
 
-  template <class T> static std::string bytes_of(const T& value) { return {reinterpret_cast<const char*>(&value), sizeof value}; }
+  template <class T> static std::string bytes_of(const T& value) {
+    return {reinterpret_cast<const char*>(&value), sizeof value};
+  }
 
   void expect_refusal(const std::string& arguments, const std::string& cause) const {
     EXPECT_NE(run(arguments), 0) << arguments;
@@ -80,7 +83,8 @@ TEST_F(Profiler, FilesAreRowMajorInEveryLayout) {
     const std::string file = read("d");
     const f32 expected[] = {7, 8, 16, 17};
     EXPECT_TRUE(file.ends_with(bytes_of(expected)));
-    EXPECT_EQ(json::parse(file.substr(8, file.size() - 24)), json::parse(R"({"d":{"dtype":"F32","shape":[2,2],"data_offsets":[0,16]}})"));
+    EXPECT_EQ(json::parse(file.substr(8, file.size() - 24)),
+              json::parse(R"({"d":{"dtype":"F32","shape":[2,2],"data_offsets":[0,16]}})"));
   }
 }
 
@@ -111,8 +115,16 @@ TEST(Verification, OneMissingProductFails) {
   const number_type& input = number_type_of<f16>();
   const number_type& output = number_type_of<f32>();
   const gemm_data data{random_matrix(input, 8, 4096, row_major, 1), random_matrix(input, 4096, 8, col_major, 2), {}};
-  const std::vector<f64> product =
-      host_reference({{&input, &output, row_major, col_major}, 8, 8, 4096, 1, 0, data.a.bytes.data(), data.b.bytes.data(), nullptr, nullptr});
+  const std::vector<f64> product = host_reference({{&input, &output, row_major, col_major},
+                                                   8,
+                                                   8,
+                                                   4096,
+                                                   1,
+                                                   0,
+                                                   data.a.bytes.data(),
+                                                   data.b.bytes.data(),
+                                                   nullptr,
+                                                   nullptr});
   host_matrix result{&output, 8, 8};
   for (int i = 0; i < 64; ++i) result.set(i / 8, i % 8, static_cast<f32>(product[i]));
   EXPECT_TRUE(judge(data, product, result).verified);

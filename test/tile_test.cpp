@@ -4,6 +4,7 @@
 #include "on_target.hpp"
 
 namespace tile::test {
+namespace {
 
 // A 32 x 32 tile whose ten coordinate bits are dealt to lanes and registers in a seeded order.
 constexpr distribution dealt(int wave_size, u32 seed, int lane_copies = 0) {
@@ -42,8 +43,6 @@ template <class Target, class T> struct through_lds {
     store(window(to), load<read>(lds));
   }
 };
-
-namespace {
 
 TILE_TARGET_SUITE(Tiles);
 

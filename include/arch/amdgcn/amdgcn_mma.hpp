@@ -14,14 +14,13 @@ struct amdgcn_mma : missing_instruction<Target> {};
 // Specializes amdgcn_mma for the targets that meet the concept TARGETS. The last argument is the builtin's call, in
 // terms of a, b and c.
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define TILE_AMDGCN_MMA(TARGETS, DESCRIPTION, A, B, C, M, N, K, ...)                                   \
-  template <class Flags, TARGETS Target>                                                               \
-  struct amdgcn_mma<A, B, C, M, N, K, Flags, Target> : DESCRIPTION<A, B, C, M, N, K, Target> {         \
-    using description = DESCRIPTION<A, B, C, M, N, K, Target>;                                         \
-    TILE_FN static auto exec(const typename description::AVecType& a,                                  \
-                             const typename description::BVecType& b,                                  \
-                             const typename description::CVecType& c) {                                \
-      return bit_cast<typename description::CVecType>(__VA_ARGS__);                                    \
-    }                                                                                                  \
+#define TILE_AMDGCN_MMA(TARGETS, DESCRIPTION, A, B, C, M, N, K, ...)                                           \
+  template <class Flags, TARGETS Target>                                                                       \
+  struct amdgcn_mma<A, B, C, M, N, K, Flags, Target> : DESCRIPTION<A, B, C, M, N, K, Target> {                 \
+    using description = DESCRIPTION<A, B, C, M, N, K, Target>;                                                 \
+    TILE_FN static auto exec(const typename description::AVecType& a, const typename description::BVecType& b, \
+                             const typename description::CVecType& c) {                                        \
+      return bit_cast<typename description::CVecType>(__VA_ARGS__);                                            \
+    }                                                                                                          \
   }
 // NOLINTEND(bugprone-macro-parentheses)

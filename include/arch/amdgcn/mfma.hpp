@@ -11,10 +11,10 @@ struct mfma_description
     : mma_description<mma_kind::mfma, A, B, C,
                       mma_geometry{.m = M, .n = N, .k = K, .wave_size = 64, .k_run = K * M / 64, .c_run = 4}> {};
 
-using mfma_shapes = mma_shapes<mma_shape<16, 16, 8>, mma_shape<16, 16, 16>, mma_shape<16, 16, 32>,
-                               mma_shape<32, 32, 4>, mma_shape<32, 32, 8>, mma_shape<32, 32, 16>>;
+using mfma_shapes = mma_shapes<mma_shape<16, 16, 8>, mma_shape<16, 16, 16>, mma_shape<16, 16, 32>, mma_shape<32, 32, 4>,
+                               mma_shape<32, 32, 8>, mma_shape<32, 32, 16>>;
 
-#define TILE_MFMA(TARGETS, IN, M, K, NAME)                          \
+#define TILE_MFMA(TARGETS, IN, M, K, NAME)                         \
   TILE_AMDGCN_MMA(TARGETS, mfma_description, IN, IN, f32, M, M, K, \
                   __builtin_amdgcn_mfma_##NAME(bits(a), bits(b), bits(c), 0, 0, 0))
 

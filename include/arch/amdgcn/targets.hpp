@@ -35,7 +35,8 @@ template <class Self, arch::family Family> struct amdgcn_target {
 
   // Measured by AMD's SHARK team on gfx942, gfx950, gfx1100 and gfx1201; older CDNA is assumed to be like gfx942.
   static constexpr lds_phase lds_read_phase(int bytes) {
-    if (Family == arch::family::cdna4) return bytes == 16 ? lds_phase{{1, 2, 12, 20}, 64} : consecutive_phase(bytes, 64);
+    if (Family == arch::family::cdna4)
+      return bytes == 16 ? lds_phase{{1, 2, 12, 20}, 64} : consecutive_phase(bytes, 64);
     return bytes == 16 && Family != arch::family::rdna4 ? lds_phase{{1, 2, 20}} : consecutive_phase(bytes);
   }
   static constexpr lds_phase lds_write_phase(int bytes) { return consecutive_phase(bytes); }

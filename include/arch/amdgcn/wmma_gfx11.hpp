@@ -1,4 +1,5 @@
-// The matrix instructions of RDNA3. Every group of 16 lanes holds all of A and B, and the groups take turns at D's rows.
+// The matrix instructions of RDNA3. Every group of 16 lanes holds all of A and B, and the groups take turns at D's
+// rows.
 #pragma once
 
 #include <arch/amdgcn/amdgcn_mma.hpp>

@@ -108,8 +108,8 @@ template <class Target, class A, class B, class C, wave_tile Tile, class Flags> 
 
 // The best of the target's instructions that tiles a wave tile exactly, or missing_instruction.
 template <class Target, class A, class B, class C, wave_tile Tile, class Flags = default_flags>
-using select_mma =
-    typename decltype(boost::hana::fold_left(typename Target::shapes{}, boost::hana::type<missing_instruction<Target>>{},
-                                             detail::keep_better<Target, A, B, C, Tile, Flags>{}))::type;
+using select_mma = typename decltype(boost::hana::fold_left(typename Target::shapes{},
+                                                            boost::hana::type<missing_instruction<Target>>{},
+                                                            detail::keep_better<Target, A, B, C, Tile, Flags>{}))::type;
 
 }  // namespace tile::arch

@@ -8,11 +8,14 @@
 
 namespace tile::emu {
 
-// Element e of lane l is k_of(l, e) in A's row l % size and in B's column l % size, and row_of(l, e) in that column of D.
+// Element e of lane l is k_of(l, e) in A's row l % size and in B's column l % size, and row_of(l, e) in that column of
+// D.
 template <int Size, int K> struct mfma_rule {
   static constexpr int size = Size, k = K, lanes = 64, inputs = K * Size / lanes;
   static constexpr int k_of(int lane, int e) { return lane / Size * inputs + e; }
-  static constexpr int row_of(int lane, int e) { return Size == 16 ? 4 * (lane / 16) + e : 8 * (e / 4) + 4 * (lane / 32) + e % 4; }
+  static constexpr int row_of(int lane, int e) {
+    return Size == 16 ? 4 * (lane / 16) + e : 8 * (e / 4) + 4 * (lane / 32) + e % 4;
+  }
 };
 
 struct wmma_gfx11_rule {
@@ -90,11 +93,11 @@ template <class Rule, class In> struct matrix_model {
 namespace tile::arch {
 
 // Templates, so that a program compiles only the models it calls.
-#define TILE_EMULATE(NAME, IN, ...)                                                              \
-  template <class A, class B, class C, class... Immediates>                                      \
+#define TILE_EMULATE(NAME, IN, ...)                                                                \
+  template <class A, class B, class C, class... Immediates>                                        \
   C __builtin_amdgcn_##NAME(any_bits<A> a, any_bits<B> b, any_bits<C> c, Immediates... /*zero*/) { \
-    using model = emu::matrix_model<emu::__VA_ARGS__, std::conditional_t<true, IN, A>>;          \
-    return bit_cast<C>(model::issue(a, b, c));                                                   \
+    using model = emu::matrix_model<emu::__VA_ARGS__, std::conditional_t<true, IN, A>>;            \
+    return bit_cast<C>(model::issue(a, b, c));                                                     \
   }
 
 // NOLINTBEGIN(bugprone-reserved-identifier)

@@ -7,7 +7,9 @@ namespace tile::arch {
 // The 128-byte swizzle repeats every 1024 bytes of the absolute address.
 extern __shared__ __align__(1024) char shared_memory[];
 
-TILE_DEVICE u32 shared_address(u32 offset) { return static_cast<u32>(__cvta_generic_to_shared(shared_memory)) + offset; }
+TILE_DEVICE u32 shared_address(u32 offset) {
+  return static_cast<u32>(__cvta_generic_to_shared(shared_memory)) + offset;
+}
 
 // The type that makes an access of Vector one instruction.
 template <class Vector> struct alignas(Vector::bytes) access_unit {

@@ -35,17 +35,17 @@ template <class A, class B, class C, int M, int N, int K> struct mma_sync_descri
 
 using mma_sync_shapes = mma_shapes<mma_shape<16, 8, 16>>;
 
-#define TILE_MMA_SYNC(IN)                                                                                      \
-  template <class Flags, class Target>                                                                         \
-  struct nvptx_mma<IN, IN, f32, 16, 8, 16, Flags, Target> : mma_sync_description<IN, IN, f32, 16, 8, 16> {     \
-    TILE_DEVICE static CVecType exec(const AVecType& a, const BVecType& b, CVecType c) {                       \
-      asm volatile("mma.sync.aligned.m16n8k16.row.col.f32." #IN "." #IN                                        \
-                   ".f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"                      \
-                   : "+r"(c.words[0]), "+r"(c.words[1]), "+r"(c.words[2]), "+r"(c.words[3])                    \
-                   : "r"(a.words[0]), "r"(a.words[1]), "r"(a.words[2]), "r"(a.words[3]), "r"(b.words[0]),      \
-                     "r"(b.words[1]));                                                                         \
-      return c;                                                                                                \
-    }                                                                                                          \
+#define TILE_MMA_SYNC(IN)                                                                                  \
+  template <class Flags, class Target>                                                                     \
+  struct nvptx_mma<IN, IN, f32, 16, 8, 16, Flags, Target> : mma_sync_description<IN, IN, f32, 16, 8, 16> { \
+    TILE_DEVICE static CVecType exec(const AVecType& a, const BVecType& b, CVecType c) {                   \
+      asm volatile("mma.sync.aligned.m16n8k16.row.col.f32." #IN "." #IN                                    \
+                   ".f32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"                  \
+                   : "+r"(c.words[0]), "+r"(c.words[1]), "+r"(c.words[2]), "+r"(c.words[3])                \
+                   : "r"(a.words[0]), "r"(a.words[1]), "r"(a.words[2]), "r"(a.words[3]), "r"(b.words[0]),  \
+                     "r"(b.words[1]));                                                                     \
+      return c;                                                                                            \
+    }                                                                                                      \
   }
 
 TILE_MMA_SYNC(f16);

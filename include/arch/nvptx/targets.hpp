@@ -45,7 +45,9 @@ template <class Self> struct nvptx_target {
   }
 
   template <class Vector> TILE_DEVICE static Vector global_load(const void* from) { return load_aligned<Vector>(from); }
-  template <class Vector> TILE_DEVICE static void global_store(void* to, const Vector& value) { store_aligned(to, value); }
+  template <class Vector> TILE_DEVICE static void global_store(void* to, const Vector& value) {
+    store_aligned(to, value);
+  }
 };
 
 }  // namespace tile::arch

@@ -29,7 +29,8 @@ template <class T, order Order = row_major> struct matrix {
   constexpr i64 inner() const { return Order == row_major ? cols : rows; }
   constexpr i64 outer() const { return Order == row_major ? rows : cols; }
 
-  template <std::same_as<const T> Const> constexpr operator matrix<Const, Order>() const {  // NOLINT(google-explicit-constructor)
+  template <std::same_as<const T> Const>
+  constexpr operator matrix<Const, Order>() const {  // NOLINT(google-explicit-constructor)
     return {data, rows, cols, stride};
   }
 };
@@ -45,7 +46,8 @@ struct position {
   constexpr position operator+(coord step) const { return {row + step.row, col + step.col}; }
 };
 
-// The part of a matrix from `origin` on. A tile may hang over the matrix's edges: there it reads zeros and writes nothing.
+// The part of a matrix from `origin` on. A tile may hang over the matrix's edges: there it reads zeros and writes
+// nothing.
 template <class T, order Order> struct tile_window {
   matrix<T, Order> view;
   position origin;
@@ -61,7 +63,8 @@ template <class T, order Order> struct tile_window {
   static constexpr int clamp(i64 left, int size) { return static_cast<int>(greater<i64>(lesser<i64>(left, size), 0)); }
 };
 
-template <class T, order Order> constexpr tile_window<T, Order> window(const matrix<T, Order>& view, position origin = {}) {
+template <class T, order Order>
+constexpr tile_window<T, Order> window(const matrix<T, Order>& view, position origin = {}) {
   return {view, origin};
 }
 

@@ -13,9 +13,9 @@ enum class direction { read, write };
 
 // How a register tile moves to or from LDS.
 struct lds_transfer {
-  distribution ordered;  // the tile, with the values of each instruction in consecutive registers
-  int length = 0;        // values in one instruction
-  bool matrices = false; // NVIDIA's ldmatrix or stmatrix, in which a lane points to another lane's row
+  distribution ordered;   // the tile, with the values of each instruction in consecutive registers
+  int length = 0;         // values in one instruction
+  bool matrices = false;  // NVIDIA's ldmatrix or stmatrix, in which a lane points to another lane's row
   lds_access access;
 };
 

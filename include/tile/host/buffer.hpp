@@ -10,7 +10,8 @@ namespace tile {
 // Device memory that frees itself.
 template <class T> class buffer {
  public:
-  template <class Device> buffer(const Device& device, std::size_t size)
+  template <class Device>
+  buffer(const Device& device, std::size_t size)
       : memory_(device.allocate(checked_bytes(size)), &Device::release), size_(size) {}
 
   template <class Device> buffer(const Device& device, std::span<const T> values) : buffer(device, values.size()) {

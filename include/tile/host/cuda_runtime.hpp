@@ -3,8 +3,8 @@
 
 #include <cuda.h>
 
-#include <arch/nvptx/wgmma.hpp>
 #include <arch/nvptx/tma.hpp>
+#include <arch/nvptx/wgmma.hpp>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -44,8 +44,8 @@ class cuda_runtime : public gpu_runtime {
     const cuuint32_t box[] = {arch::swizzled_row_bytes / sizeof(T), static_cast<u32>(box_rows)};
     const cuuint32_t every_element[] = {1, 1};
     CUtensorMap map;
-    const CUresult status = encode(&map, CU_TENSOR_MAP_DATA_TYPE_UINT16, 2, const_cast<T*>(lines.data), sizes, &pitch, box,
-                                   every_element, CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
+    const CUresult status = encode(&map, CU_TENSOR_MAP_DATA_TYPE_UINT16, 2, const_cast<T*>(lines.data), sizes, &pitch,
+                                   box, every_element, CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
                                    CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
     if (status != CUDA_SUCCESS) throw error("cannot describe an operand to TMA: CUDA driver error ", status);
     return bit_cast<arch::tensor_map>(map);

@@ -27,7 +27,8 @@ template <class Runtime, target First, target... Others> class basic_device : pu
   explicit basic_device(const Arguments&... arguments) : Runtime(arguments...) {
     if (!supports(this->processor()))
       throw error(this->name(), " is a ", this->processor(), ", but this program was built for ",
-                  (std::string(First::name) + ... + (", " + std::string(Others::name))), ": ", this->missing_target_advice());
+                  (std::string(First::name) + ... + (", " + std::string(Others::name))), ": ",
+                  this->missing_target_advice());
   }
 
   static constexpr bool supports(std::string_view processor) {

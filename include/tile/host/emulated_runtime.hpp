@@ -25,8 +25,9 @@ class emulated_runtime {
 
   template <class Program> static void run(const Program& program, u32 blocks) {
     using target = typename Program::target_type;
-    emu::run_grid({target::family, target::wave_size, Program::threads, Program::lds_bytes}, blocks,
-                  [](const void* erased) { (*static_cast<const Program*>(erased))(); }, &program);
+    emu::run_grid(
+        {target::family, target::wave_size, Program::threads, Program::lds_bytes}, blocks,
+        [](const void* erased) { (*static_cast<const Program*>(erased))(); }, &program);
   }
 
  private:

@@ -30,7 +30,9 @@ inline void check(TILE_GPU(Error_t) status, std::string_view action) {
 inline constexpr std::string_view name = "cuda";
 using properties = cudaDeviceProp;
 
-inline std::string processor(const properties& device) { return "sm_" + std::to_string(10 * device.major + device.minor); }
+inline std::string processor(const properties& device) {
+  return "sm_" + std::to_string(10 * device.major + device.minor);
+}
 
 inline std::string compile_flag(const std::string& processor) {
   const std::string number = processor.substr(3) + (processor == "sm_90" ? "a" : "");

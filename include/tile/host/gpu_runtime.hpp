@@ -37,7 +37,8 @@ class gpu_runtime {
   void use_stream(gpu_api::stream stream) { stream_ = stream; }
 
   std::string missing_target_advice() const {
-    return "if Wavetile supports it, add it to WAVETILE_TARGETS, or to TILE_TARGETS and as " + gpu_api::compile_flag(processor_);
+    return "if Wavetile supports it, add it to WAVETILE_TARGETS, or to TILE_TARGETS and as " +
+           gpu_api::compile_flag(processor_);
   }
 
   void* allocate(std::size_t bytes) const {

@@ -9,7 +9,8 @@ template <class Function, class Target, distribution Layout, class... T>
 TILE_FN auto map(Function function, const register_tile<Target, T, Layout>&... tiles) {
   register_tile<Target, decltype(function(T{}...)), Layout> result{};
   TILE_UNROLL
-  for (int i = 0; i < result.size; ++i) TILE_INLINE_CALL result.values.set(i, function(tiles.values[i]...));
+  for (int i = 0; i < result.size; ++i) TILE_INLINE_CALL
+    result.values.set(i, function(tiles.values[i]...));
   return result;
 }
 

@@ -15,8 +15,8 @@ template <int Limit, class Target, class T, distribution Layout, class Visit>
 TILE_FN void for_each_piece(const register_tile<Target, T, Layout>& tile, Visit visit) {
   using piece = register_tile<Target, T, first_piece(Layout, Limit)>;
   TILE_UNROLL
-  for (int i = 0; i < tile.size / piece::size; ++i)
-    TILE_INLINE_CALL visit(piece{tile.values.template run<piece::size>(i)}, coord_at<Layout.registers>(i * piece::size));
+  for (int i = 0; i < tile.size / piece::size; ++i) TILE_INLINE_CALL
+    visit(piece{tile.values.template run<piece::size>(i)}, coord_at<Layout.registers>(i * piece::size));
 }
 
 }  // namespace tile

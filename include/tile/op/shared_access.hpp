@@ -33,7 +33,8 @@ template <class Target, class T, shared_layout Shared, digits Lanes, digits Wave
     return linear ^ flips(linear, std::make_integer_sequence<int, Shared.swizzle.size>{});
   }
 
-  template <int... Bit> TILE_FN static u32 flips([[maybe_unused]] u32 linear, std::integer_sequence<int, Bit...> /*bits*/) {
+  template <int... Bit>
+  TILE_FN static u32 flips([[maybe_unused]] u32 linear, std::integer_sequence<int, Bit...> /*bits*/) {
     return (0U ^ ... ^ (((linear >> Bit) & 1U) * std::integral_constant<u32, Shared.swizzle[Bit]>::value));
   }
 };

@@ -34,7 +34,8 @@ template <class Target, class T> struct realign_program {
 // Holds the copy, if one is needed, until the work queued before its destruction is done.
 template <class Target, class Device, class T> class aligned_operand {
  public:
-  template <order Order> aligned_operand(Device& device, const matrix<const T, Order>& operand)
+  template <order Order>
+  aligned_operand(Device& device, const matrix<const T, Order>& operand)
       : lines_{operand.data, operand.outer(), operand.inner(), operand.stride} {
     constexpr i64 longest_pitch = i64{1} << 40;
     if (is_aligned(lines_, arch::tma_alignment) && lines_.stride * i64{sizeof(T)} < longest_pitch) return;
@@ -44,7 +45,8 @@ template <class Target, class Device, class T> class aligned_operand {
     const i64 pitch = round_up<i64>(lines_.cols, lines_.cols < cache_line ? program::run::size : cache_line);
     scratch_ = device.scratch(lines_.rows * pitch * sizeof(T));
     const matrix<T> copy{static_cast<T*>(scratch_.get()), lines_.rows, lines_.cols, pitch};
-    const auto blocks = static_cast<u32>(lesser<i64>(ceil_div<i64>(copy.rows * pitch, program::threads * program::run::size), 1 << 20));
+    const auto blocks =
+        static_cast<u32>(lesser<i64>(ceil_div<i64>(copy.rows * pitch, program::threads * program::run::size), 1 << 20));
     device.run(program{lines_, copy, blocks}, blocks);
     lines_ = copy;
   }

@@ -7,7 +7,8 @@
 namespace tile {
 
 // Adds one slice of the product to an accumulator.
-template <class Accumulator, class Left, class Right> TILE_FN void mma(Accumulator& sum, const Left& a, const Right& b) {
+template <class Accumulator, class Left, class Right>
+TILE_FN void mma(Accumulator& sum, const Left& a, const Right& b) {
   sum.add_product(a, b);
 }
 
@@ -19,7 +20,8 @@ template <class Engine, class Tile> struct tile_place {
     return tile::load<typename Tile::target_type, Tile::layout>(window(from, origin));
   }
 
-  template <class T, order Order, class Values> TILE_FN void store(const matrix<T, Order>& to, const Values& values) const {
+  template <class T, order Order, class Values>
+  TILE_FN void store(const matrix<T, Order>& to, const Values& values) const {
     Engine::store(window(to, origin), values);
   }
 };
@@ -33,7 +35,9 @@ template <class Engine> class block {
   TILE_FN typename Engine::accumulator accumulator() const { return {}; }
 
   // Calls multiply(a, b) for each slice along K. Call it once, from all threads.
-  template <class Multiply> TILE_FN void for_each_slice(Multiply multiply) { engine_.for_each_slice(origin_, multiply); }
+  template <class Multiply> TILE_FN void for_each_slice(Multiply multiply) {
+    engine_.for_each_slice(origin_, multiply);
+  }
 
   // Calls finish(piece, place) for pieces of a result that are small enough to leave registers for other inputs.
   template <class Tile, class Finish> TILE_FN void for_each_piece(const Tile& result, Finish finish) const {

@@ -47,8 +47,8 @@ constexpr digits as_copies(digits index) {
 }
 
 // Registers run over a fragment, then across, then down. Waves run along N, then along M.
-constexpr distribution tile_fragment(const distribution& fragment, const axis_placement& rows, const axis_placement& cols,
-                                     const digits& waves_n, const digits& waves_m) {
+constexpr distribution tile_fragment(const distribution& fragment, const axis_placement& rows,
+                                     const axis_placement& cols, const digits& waves_n, const digits& waves_m) {
   distribution layout = map_steps(fragment, [&](coord s) { return coord{rows.place(s.row), cols.place(s.col)}; });
   layout.registers.append(cols.repeats);
   layout.registers.append(as_rows(rows.repeats));
@@ -82,12 +82,14 @@ template <class Target, class A, class B, tile_shape Shape, class Policies> stru
   static constexpr axis_placement along_n = Policies::waves::place_n(result_fragment, repeats_n, Shape.waves_n);
   static constexpr axis_placement along_k = place_along_columns(left_fragment, repeats_k, 1, k_run);
 
-  using left_slice = register_tile<Target, A,
-                                   detail::tile_fragment(left_fragment, along_m, along_k, detail::as_copies(along_n.waves),
-                                                         detail::as_rows(along_m.waves))>;
-  using right_slice = register_tile<Target, B,
-                                    detail::tile_fragment(right_fragment, along_n, along_k, detail::as_rows(along_n.waves),
-                                                          detail::as_copies(along_m.waves))>;
+  using left_slice =
+      register_tile<Target, A,
+                    detail::tile_fragment(left_fragment, along_m, along_k, detail::as_copies(along_n.waves),
+                                          detail::as_rows(along_m.waves))>;
+  using right_slice =
+      register_tile<Target, B,
+                    detail::tile_fragment(right_fragment, along_n, along_k, detail::as_rows(along_n.waves),
+                                          detail::as_copies(along_m.waves))>;
   using result = register_tile<Target, typename instruction::CType,
                                detail::tile_fragment(result_fragment, along_m, along_n, along_n.waves,
                                                      detail::as_rows(along_m.waves))>;
@@ -111,7 +113,8 @@ template <class Target, class A, class B, tile_shape Shape, class Policies> stru
       result tile{};
       TILE_UNROLL
       for (int i = 0; i < repeats_m * repeats_n; ++i)
-        tile.values.set_run(i, post::template apply<result_fragment>(fragment{sums_[i / repeats_n][i % repeats_n]}).values);
+        tile.values.set_run(
+            i, post::template apply<result_fragment>(fragment{sums_[i / repeats_n][i % repeats_n]}).values);
       return tile;
     }
 
@@ -121,7 +124,8 @@ template <class Target, class A, class B, tile_shape Shape, class Policies> stru
       using fragment = register_tile<Target, typename Slice::value_type, pre::outer(Inner)>;
       TILE_UNROLL
       for (int i = 0; i < Count; ++i)
-        operands[i] = pre::template apply<Inner>(fragment{slice.values.template run<fragment::size>(i * repeats_k + k)}).values;
+        operands[i] =
+            pre::template apply<Inner>(fragment{slice.values.template run<fragment::size>(i * repeats_k + k)}).values;
     }
 
     typename instruction::CVecType sums_[repeats_m][repeats_n]{};

@@ -11,15 +11,17 @@ namespace tile {
 
 template <class Target> struct default_pipelines {
   using small = register_staged<tile_shape{.m = 64, .n = 64, .k = 32, .waves_m = 2, .waves_n = 2}>;
-  using large = std::conditional_t<Target::wave_size == 64,
-                                   register_staged<tile_shape{.m = 256, .n = 256, .k = 32, .waves_m = 2, .waves_n = 4}>,
-                                   register_staged<tile_shape{.m = 128, .n = 128, .k = 32, .waves_m = 2, .waves_n = 2}>>;
+  using large =
+      std::conditional_t<Target::wave_size == 64,
+                         register_staged<tile_shape{.m = 256, .n = 256, .k = 32, .waves_m = 2, .waves_n = 4}>,
+                         register_staged<tile_shape{.m = 128, .n = 128, .k = 32, .waves_m = 2, .waves_n = 2}>>;
 };
 
 #ifdef TILE_BACKEND_CUDA
 template <> struct default_pipelines<sm_90a> {
   using small = tma_pipeline<tile_shape{.m = 64, .n = 128, .k = 64, .waves_m = 4}, tma_options{.stages = 8}>;
-  using large = tma_pipeline<tile_shape{.m = 128, .n = 256, .k = 64, .waves_m = 8}, tma_options{.stages = 4, .cluster = 2}>;
+  using large =
+      tma_pipeline<tile_shape{.m = 128, .n = 256, .k = 64, .waves_m = 8}, tma_options{.stages = 4, .cluster = 2}>;
 };
 #endif
 

@@ -30,7 +30,8 @@ template <class Target, class T, order Order, distribution Layout> class step_re
   }
 
   TILE_FN explicit step_reader(const tile_window<const T, Order>& from)
-      : reader_{reinterpret_cast<const char*>(from.data())}, step_bytes_(static_cast<u32>(from.view.offset(0, step_k) * sizeof(T))) {
+      : reader_{reinterpret_cast<const char*>(from.data())},
+        step_bytes_(static_cast<u32>(from.view.offset(0, step_k) * sizeof(T))) {
     const int visible = from.visible(rows, 0).row;
     const auto stride = static_cast<u32>(from.view.stride);
     TILE_UNROLL
@@ -65,9 +66,11 @@ template <class Slice, order Order, distribution Copy, u32 Address> struct opera
   static constexpr int buffer_bytes = layout.bytes();
   static constexpr int slice_k = Slice::layout.cols();
 
-  TILE_FN static shared_tile<target_type, value_type, layout> buffer(int index) { return {Address + index * buffer_bytes}; }
+  TILE_FN static shared_tile<target_type, value_type, layout> tile_in(int buffer) {
+    return {Address + buffer * buffer_bytes};
+  }
 
-  TILE_FN static Slice read(int index, int slice) { return load<Slice::layout>(buffer(index), {0, slice * slice_k}); }
+  TILE_FN static Slice read(int buffer, int part) { return load<Slice::layout>(tile_in(buffer), {0, part * slice_k}); }
 
   TILE_FN static auto load_checked(const tile_window<const value_type, Order>& from) {
     return load<target_type, reader::staged::layout>(from);

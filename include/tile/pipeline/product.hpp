@@ -28,7 +28,8 @@ template <class A, order AOrder, class B, order BOrder> struct product {
     constexpr i64 limit = i64{1} << 30;
     const i64 rows = ceil_div<i64>(a.rows, tile_m);
     const i64 cols = ceil_div<i64>(b.cols, tile_n);
-    if (cols > 0 && rows > limit / cols) throw error("a result of ", a.rows, " x ", b.cols, " has more than 2^30 tiles");
+    if (cols > 0 && rows > limit / cols)
+      throw error("a result of ", a.rows, " x ", b.cols, " has more than 2^30 tiles");
     if (a.cols / step_k > limit) throw error("K = ", a.cols, " takes more than 2^30 steps");
     return {static_cast<u32>(rows), static_cast<u32>(cols)};
   }

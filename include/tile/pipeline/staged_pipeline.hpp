@@ -1,4 +1,5 @@
-// The pipelines in which every wave both moves data and multiplies. They differ only in the schedule of their main loop.
+// The pipelines in which every wave both moves data and multiplies. They differ only in the schedule of their main
+// loop.
 #pragma once
 
 #include <tile/pipeline/block.hpp>
@@ -31,11 +32,11 @@ template <class Mma, class Left, class Right> class staged_operands {
   TILE_FN step fetch(bool live) { return {left_.next(live), right_.next(live)}; }
 
   TILE_FN static void write(int buffer, const step& fetched) {
-    store(Left::buffer(buffer), fetched.a);
-    store(Right::buffer(buffer), fetched.b);
+    store(Left::tile_in(buffer), fetched.a);
+    store(Right::tile_in(buffer), fetched.b);
   }
 
-  TILE_FN static slice read(int buffer, int index) { return {Left::read(buffer, index), Right::read(buffer, index)}; }
+  TILE_FN static slice read(int buffer, int part) { return {Left::read(buffer, part), Right::read(buffer, part)}; }
 
   template <class Multiply> TILE_FN static void multiply_step(int buffer, Multiply& multiply) {
     TILE_UNROLL

@@ -12,7 +12,8 @@ namespace tile {
 template <class Target, u32 Address> struct staged_store {
   static constexpr int rows = 16;
   static constexpr int row_bytes = 256;
-  static constexpr int pitch = row_bytes + max_access_bytes;  // a row must stay in one piece, so it is padded, not swizzled
+  static constexpr int pitch =
+      row_bytes + max_access_bytes;  // a row must stay in one piece, so it is padded, not swizzled
   static constexpr int bytes_per_wave = rows * pitch;
 
   template <class T, order Order, distribution Layout>
@@ -29,7 +30,8 @@ template <class Target, u32 Address> struct staged_store {
 
  private:
   template <class T, distribution Layout>
-  TILE_DEVICE static void store_rows(const tile_window<T, row_major>& to, const register_tile<Target, T, Layout>& values) {
+  TILE_DEVICE static void store_rows(const tile_window<T, row_major>& to,
+                                     const register_tile<Target, T, Layout>& values) {
     static_assert(Layout.rows() == rows, "The tile is not in the distribution of this pipeline's result.");
     constexpr int cols = Layout.cols();
     const u32 staging = Address + wave_index<Target>() * bytes_per_wave;
@@ -44,7 +46,8 @@ template <class Target, u32 Address> struct staged_store {
     const u32 visible_bytes = visible.col * sizeof(T);
     if (is_aligned(to.view, arch::tma_alignment) && visible_bytes % arch::tma_alignment == 0) {
       if (lane < visible.row && visible_bytes > 0)
-        arch::bulk_store(to.data() + lane * to.view.stride, arch::shared_address(staging + lane * pitch), visible_bytes);
+        arch::bulk_store(to.data() + lane * to.view.stride, arch::shared_address(staging + lane * pitch),
+                         visible_bytes);
       arch::bulk_commit();
     } else {
       T* line = to.data() + lane;

@@ -24,7 +24,9 @@ template <int Stages, u32 BarrierAddress> struct ring_cursor {
   u32 stage = 0;
   u32 parity = 0;
 
-  TILE_DEVICE arch::mbarrier full() const { return {arch::shared_address(BarrierAddress + stage * arch::mbarrier::bytes)}; }
+  TILE_DEVICE arch::mbarrier full() const {
+    return {arch::shared_address(BarrierAddress + stage * arch::mbarrier::bytes)};
+  }
   TILE_DEVICE arch::mbarrier empty() const { return {full().address + Stages * arch::mbarrier::bytes}; }
 
   TILE_DEVICE void advance() {
@@ -56,7 +58,9 @@ template <class Target, class Feed, tile_shape Shape, tma_options Options> class
   static constexpr int piece_limit = lesser(64, Shape.n / 2);
 
   // The rows in one box of an operand of which a block loads `share` rows.
-  template <class Operand> static constexpr int box_rows(int share) { return Operand::along_rows ? Operand::width : share; }
+  template <class Operand> static constexpr int box_rows(int share) {
+    return Operand::along_rows ? Operand::width : share;
+  }
 
   TILE_DEVICE explicit tma_engine(int steps) : steps_(steps) {}
 
@@ -89,7 +93,8 @@ template <class Target, class Feed, tile_shape Shape, tma_options Options> class
       at_.full().wait(at_.parity);
       arch::wgmma_fence();
       TILE_UNROLL
-      for (int k = 0; k < Shape.k; k += instruction::kK) TILE_INLINE_CALL multiply(a.moved(0, k), b.moved(0, k));
+      for (int k = 0; k < Shape.k; k += instruction::kK) TILE_INLINE_CALL
+        multiply(a.moved(0, k), b.moved(0, k));
       arch::wgmma_commit();
       // This step stays in flight, so the tensor cores never wait for the next barrier.
       arch::wgmma_wait<1>();
@@ -148,7 +153,8 @@ template <class ShapeConstant, class OptionsConstant, class Policies> struct pro
     static constexpr int lds_bytes = engine::lds_bytes;
     static constexpr int cluster = options.cluster;
     static constexpr bool starts_early = true;
-    static_assert(lds_bytes <= Target::lds_bytes, "The tile needs more shared memory than Hopper has: use fewer stages.");
+    static_assert(lds_bytes <= Target::lds_bytes,
+                  "The tile needs more shared memory than Hopper has: use fewer stages.");
 
     // The producer's warpgroup gives its registers to the consumers, where they could not have 232 each otherwise.
     static constexpr bool moves_registers = threads > 256;
@@ -170,7 +176,8 @@ template <class ShapeConstant, class OptionsConstant, class Policies> struct pro
       engine mine(kernel.feed().steps(shape.k));
       if (Target::uniform(Target::thread_index() >= consumers)) {
         if constexpr (moves_registers) arch::shrink_registers<producer_registers>();
-        if (Target::thread_index() == consumers) for_each_tile([&](position origin) { mine.produce(a, b, origin, rank()); });
+        if (Target::thread_index() == consumers)
+          for_each_tile([&](position origin) { mine.produce(a, b, origin, rank()); });
       } else {
         if constexpr (moves_registers) arch::grow_registers<consumer_registers>();
         for_each_tile([&](position origin) {
@@ -206,7 +213,8 @@ template <class ShapeConstant, class OptionsConstant, class Policies> struct pro
   }
 
   template <class Target, class Device, class Kernel> static void launch(Device& device, const Kernel& kernel) {
-    static_assert(std::is_same_v<Target, sm_90a>, "tma_pipeline runs only on sm_90a: use register_staged for other targets.");
+    static_assert(std::is_same_v<Target, sm_90a>,
+                  "tma_pipeline runs only on sm_90a: use register_staged for other targets.");
     using engine = typename program<Target, Kernel>::engine;
     const auto feed = kernel.feed();
     const tile_grid grid = feed.checked_grid(shape.m * options.cluster, shape.n, shape.k);
@@ -221,7 +229,8 @@ template <class ShapeConstant, class OptionsConstant, class Policies> struct pro
     const operand a(device, feed.left());
     const operand b(device, feed.right());
     work.a = device.swizzled_boxes(a.lines(), engine::template box_rows<typename engine::left>(shape.m));
-    work.b = device.swizzled_boxes(b.lines(), engine::template box_rows<typename engine::right>(shape.n / options.cluster));
+    work.b =
+        device.swizzled_boxes(b.lines(), engine::template box_rows<typename engine::right>(shape.n / options.cluster));
     device.run(work, clusters * options.cluster);
   }
 };

@@ -7,8 +7,8 @@ namespace tile {
 
 // One axis of a block tile. Rows, columns and k can each be renumbered freely, if all operands agree.
 struct axis_placement {
-  int instruction_bits[8]{};      // where each bit of an instruction's own coordinate goes
-  digits repeats{};               // the instructions of one wave; steps are in `col`
+  int instruction_bits[8]{};  // where each bit of an instruction's own coordinate goes
+  digits repeats{};           // the instructions of one wave; steps are in `col`
   digits waves{};
 
   constexpr int place(int coordinate) const {

@@ -61,14 +61,14 @@ TEST(TileOrder, VisitsEveryTileOnce) {
 }
 
 // The most distinct words that the lanes of lane 0's phase ask of one bank, counted one by one.
-int cycles(const shared_layout& layout, const lds_transfer& transfer) {
-  const lds_phase& phase = transfer.access.phase;
+int cycles(const shared_layout& layout, const lds_access& access) {
+  const lds_phase& phase = access.phase;
   std::map<int, std::set<int>> words_by_bank;
   int worst = 0;
   for (int choice = 0; choice < 1 << phase.lanes.size; ++choice) {
     int lane = 0;
     for (int i = 0; i < phase.lanes.size; ++i) lane ^= ((choice >> i) & 1) * phase.lanes[i];
-    const int word = layout.offset(coord_at(transfer.access.lanes, lane), 16) / 4;
+    const int word = layout.offset(coord_at(access.lanes, lane), 16) / 4;
     words_by_bank[word % phase.banks].insert(word);
     worst = greater<int>(worst, words_by_bank[word % phase.banks].size());
   }
@@ -82,8 +82,8 @@ template <class Target, int K> void expect_no_conflicts() {
     for (const order storage : {row_major, col_major}) {
       const distribution written = coalesced_copy::distribute(128, K, storage, 16, Target::wave_size, 4);
       const shared_layout layout = shared_layout_for<Target, f16>(written, read);
-      EXPECT_EQ(cycles(layout, plan_transfer<Target, f16>(read, direction::read)), 1) << Target::name;
-      EXPECT_EQ(cycles(layout, plan_transfer<Target, f16>(written, direction::write)), 1) << Target::name;
+      EXPECT_EQ(cycles(layout, access_of<Target, f16>(read, direction::read)), 1) << Target::name;
+      EXPECT_EQ(cycles(layout, access_of<Target, f16>(written, direction::write)), 1) << Target::name;
       std::set<int> offsets;
       for (const auto& [row, col] : elements_of(written)) offsets.insert(layout.offset({row, col}, 16));
       EXPECT_EQ(offsets.size(), 128 * K);

@@ -7,7 +7,7 @@ namespace tile::test {
 namespace {
 
 // A 32 x 32 tile whose ten coordinate bits are dealt to lanes and registers in a seeded order.
-constexpr distribution dealt(int wave_size, u32 seed, int lane_copies = 0) {
+[[maybe_unused]] constexpr distribution dealt(int wave_size, u32 seed, int lane_copies = 0) {
   digits pool = stepping(32, {0, 1});
   pool.append(stepping(32, {1, 0}));
   const auto draw = [&] {

@@ -19,54 +19,109 @@ template <class T> struct any_bits {
 
 template <class T> TILE_FN any_bits<T> bits(const T& value) { return {value}; }
 
+// A buffer instruction's descriptor.
+struct buffer_words {
+  u64 base;
+  u32 bytes;
+  u32 flags;
+};
+
+// Memory instructions take address spaces and resource types that only clang has, so the emulator replaces these
+// functions in place of the builtins. Each is one instruction.
 #ifdef TILE_BACKEND_HIP
 
-using buffer_resource = __amdgpu_buffer_rsrc_t;
+template <class T, int N> using native_vector = T __attribute__((ext_vector_type(N)));
 
-template <int Bytes> struct lds_unit {
-  using type = u32 __attribute__((ext_vector_type(Bytes / 4)));
-};
-template <> struct lds_unit<2> {
-  using type = u16;
-};
-template <> struct lds_unit<1> {
-  using type = u8;
-};
+template <class Vector>
+using native_unit =
+    std::conditional_t<Vector::bytes == 1, u8,
+                       std::conditional_t<Vector::bytes == 2, u16, native_vector<u32, Vector::word_count>>>;
 
+template <class Vector, class Unit> TILE_DEVICE Vector from_native(Unit unit) {
+  Vector value;
+  if constexpr (Vector::bytes < 4) {
+    value.words[0] = unit;
+  } else {
+    const auto words = bit_cast<native_unit<Vector>>(unit);
+    TILE_UNROLL
+    for (int i = 0; i < Vector::word_count; ++i) value.words[i] = words[i];
+  }
+  return value;
+}
+
+// NOLINTBEGIN(performance-no-int-to-ptr)
 // LDS is allocated at launch, after any static arrays, so tiles are plain offsets.
-template <int Bytes> TILE_DEVICE auto& lds_at(u32 address) {
-  using unit = typename lds_unit<Bytes>::type;
-  return *reinterpret_cast<__attribute__((address_space(3))) unit*>(  // NOLINT(performance-no-int-to-ptr)
-      __builtin_amdgcn_groupstaticsize() + address);
+template <class T> TILE_DEVICE auto lds_pointer(u32 address) {
+  return reinterpret_cast<__attribute__((address_space(3))) T*>(__builtin_amdgcn_groupstaticsize() + address);
+}
+template <class T> TILE_DEVICE auto global_pointer(u64 address) {
+  return reinterpret_cast<__attribute__((address_space(1))) T*>(address);
+}
+// NOLINTEND(performance-no-int-to-ptr)
+
+template <class Vector> TILE_DEVICE Vector ds_read(u32 address) {
+  return from_native<Vector>(*lds_pointer<native_unit<Vector>>(address));
 }
 
-template <int Bytes, int Words> TILE_DEVICE void ds_read(u32 address, u32 (&words)[Words]) {
-  const auto value = lds_at<Bytes>(address);
-  if constexpr (Bytes < 4) {
-    words[0] = value;
-  } else {
-    TILE_UNROLL
-    for (int i = 0; i < Words; ++i) words[i] = value[i];
-  }
+template <class Vector> TILE_DEVICE Vector ds_read_tr(u32 address) {
+  constexpr int length = Vector::size;
+  if constexpr (length == 4)
+    return from_native<Vector>(
+        __builtin_amdgcn_ds_read_tr16_b64_v4i16(lds_pointer<native_vector<short, length>>(address)));
+  else
+    return from_native<Vector>(
+        __builtin_amdgcn_ds_read_tr8_b64_v2i32(lds_pointer<native_vector<int, length / 4>>(address)));
 }
 
-template <int Bytes, int Words> TILE_DEVICE void ds_write(u32 address, const u32 (&words)[Words]) {
-  typename lds_unit<Bytes>::type value;
-  if constexpr (Bytes < 4) {
-    value = words[0];
+template <class Vector> TILE_DEVICE void ds_write(u32 address, const Vector& value) {
+  native_unit<Vector> unit;
+  if constexpr (Vector::bytes < 4) {
+    unit = value.words[0];
   } else {
     TILE_UNROLL
-    for (int i = 0; i < Words; ++i) value[i] = words[i];
+    for (int i = 0; i < Vector::word_count; ++i) unit[i] = value.words[i];
   }
-  lds_at<Bytes>(address) = value;
+  *lds_pointer<native_unit<Vector>>(address) = unit;
+}
+
+TILE_DEVICE __amdgpu_buffer_rsrc_t as_resource(buffer_words buffer) {
+  const native_vector<u32, 4> words{static_cast<u32>(buffer.base), static_cast<u32>(buffer.base >> 32), buffer.bytes,
+                                    buffer.flags};
+  __amdgpu_buffer_rsrc_t resource;
+  __builtin_memcpy(&resource, &words, sizeof words);
+  return resource;
+}
+
+template <class Vector> TILE_DEVICE Vector buffer_load(buffer_words buffer, u32 offset) {
+  const __amdgpu_buffer_rsrc_t resource = as_resource(buffer);
+  if constexpr (Vector::bytes == 16)
+    return from_native<Vector>(__builtin_amdgcn_raw_buffer_load_b128(resource, offset, 0, 0));
+  else if constexpr (Vector::bytes == 8)
+    return from_native<Vector>(__builtin_amdgcn_raw_buffer_load_b64(resource, offset, 0, 0));
+  else if constexpr (Vector::bytes == 4)
+    return from_native<Vector>(__builtin_amdgcn_raw_buffer_load_b32(resource, offset, 0, 0));
+  else if constexpr (Vector::bytes == 2)
+    return from_native<Vector>(__builtin_amdgcn_raw_buffer_load_b16(resource, offset, 0, 0));
+  else
+    return from_native<Vector>(__builtin_amdgcn_raw_buffer_load_b8(resource, offset, 0, 0));
+}
+
+template <int Bytes> TILE_DEVICE void buffer_load_lds(buffer_words buffer, u32 to, u32 offset) {
+  using destination = std::conditional_t<Bytes != 0, void, int>;
+  __builtin_amdgcn_raw_ptr_buffer_load_lds(as_resource(buffer), lds_pointer<destination>(to), Bytes, offset, 0, 0, 0);
+}
+
+template <class Vector> TILE_DEVICE Vector global_load_tr(u64 address) {
+  constexpr int words = Vector::word_count;
+  if constexpr (words == 4)
+    return from_native<Vector>(
+        __builtin_amdgcn_global_load_tr_b128_v8i16(global_pointer<native_vector<short, 2 * words>>(address)));
+  else
+    return from_native<Vector>(
+        __builtin_amdgcn_global_load_tr_b64_v2i32(global_pointer<native_vector<int, words>>(address)));
 }
 
 #else
-
-struct buffer_resource {
-  const char* base;
-  u32 bytes;
-};
 
 // Defined by the emulator.
 // NOLINTBEGIN(bugprone-reserved-identifier)
@@ -81,10 +136,14 @@ inline void __builtin_amdgcn_s_setprio(int priority);
 inline u32 __builtin_amdgcn_readfirstlane(u32 value);
 inline int __builtin_amdgcn_ds_bpermute(int address, int value);
 inline u32 __builtin_amdgcn_permlanex16(u32 old, u32 value, u32 low, u32 high, bool fetch_inactive, bool bound);
-inline buffer_resource __builtin_amdgcn_make_buffer_rsrc(void* base, short stride, u32 bytes, int flags);
+inline void __builtin_amdgcn_s_waitcnt(int counters);
 // NOLINTEND(bugprone-reserved-identifier)
-template <int Bytes, int Words> void ds_read(u32 address, u32 (&words)[Words]);
-template <int Bytes, int Words> void ds_write(u32 address, const u32 (&words)[Words]);
+template <class Vector> Vector ds_read(u32 address);
+template <class Vector> Vector ds_read_tr(u32 address);
+template <class Vector> void ds_write(u32 address, const Vector& value);
+template <class Vector> Vector buffer_load(buffer_words buffer, u32 offset);
+template <int Bytes> void buffer_load_lds(buffer_words buffer, u32 to, u32 offset);
+template <class Vector> Vector global_load_tr(u64 address);
 
 #endif
 

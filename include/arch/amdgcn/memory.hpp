@@ -1,28 +1,94 @@
-// Global memory through buffer instructions, whose range check turns unwanted lanes off at no cost.
+// Access to global memory and LDS.
 #pragma once
 
 #include <arch/amdgcn/builtins.hpp>
+#include <arch/amdgcn/families.hpp>
+#include <arch/core/lds_transfer.hpp>
 
 namespace tile::arch {
 
-// Lanes read at 32-bit offsets from a base that the whole wave shares, and that moves in scalar registers.
-template <int ResourceFlags> struct buffer_reader {
+// Lanes read at 32-bit offsets from a base that the whole wave shares, and that moves in scalar registers. The buffer
+// instructions' range check turns unwanted lanes off at no cost. A read that is not live touches no new memory.
+template <u32 ResourceFlags> class buffer_reader {
+ public:
   static constexpr u32 max_span = 0x7fff0000;  // every offset that is read must be below this
   static constexpr u32 skip = max_span;        // an offset that reads as zero
 
-  const char* base;
+  TILE_FN explicit buffer_reader(const void* base) : first_(reinterpret_cast<u64>(base)), base_(first_) {}
 
-  // A reader that is not live reads only zeros, and touches no memory.
+  TILE_FN void advance(u32 bytes) { base_ += bytes; }
+
   template <class Vector> TILE_FN Vector read(u32 offset, bool live) const {
-    const buffer_resource resource =
-        __builtin_amdgcn_make_buffer_rsrc(const_cast<char*>(base), 0, live ? max_span : 0, ResourceFlags);
-    const auto at = bits(static_cast<std::conditional_t<true, u32, Vector>>(offset));
-    if constexpr (Vector::word_count == 4)
-      return bit_cast<Vector>(__builtin_amdgcn_raw_buffer_load_b128(resource, at, 0, 0));
-    else if constexpr (Vector::word_count == 2)
-      return bit_cast<Vector>(__builtin_amdgcn_raw_buffer_load_b64(resource, at, 0, 0));
+    return buffer_load<Vector>(resource(live), offset);
+  }
+
+  // Lane l's bytes land at `to` + l * Bytes, so `to` is lane 0's address.
+  template <int Bytes> TILE_FN void copy_to_lds(u32 to, u32 offset, bool live) const {
+    buffer_load_lds<Bytes>(resource(live), to, offset);
+  }
+
+  // This instruction has no range check, so a lane that is not wanted reads the first values again.
+  template <class Vector> TILE_FN Vector read_transposing(u32 offset, bool live) const {
+    return global_load_tr<Vector>((live ? base_ : first_) + (offset == skip ? 0 : offset));
+  }
+
+ private:
+  // Addresses have 48 bits, so the stride above them is zero without the mask that the compiler would apply each step.
+  TILE_FN buffer_words resource(bool live) const { return {base_, live ? max_span : 0, ResourceFlags}; }
+
+  u64 first_;
+  u64 base_;
+};
+
+template <family Family> struct amdgcn_memory {
+  static constexpr int lds_bytes = Family == family::cdna4 ? 163840 : 65536;
+  // amdhsa runs kernels in unaligned access mode, so a wide access may start at any byte.
+  static constexpr bool needs_aligned_vectors = false;
+  static constexpr int operand_read_bytes = max_access_bytes;
+
+  // The bytes that a lane copies straight from global memory to LDS, or 0. Lanes land one after the other.
+  static constexpr int lds_copy_bytes = Family == family::cdna4 ? 16 : Family < family::cdna4 ? 4 : 0;
+  static constexpr bool lds_copy_is_per_wave = true;
+  // The lanes among which a global load can transpose 8- and 16-bit values, or 0.
+  static constexpr int transposing_load_lanes = Family == family::rdna4 ? 8 : 0;
+
+  using reader = buffer_reader<Family <= family::cdna4 ? 0x00020000 : 0x31004000>;
+
+  // Measured by AMD's SHARK team on gfx942, gfx950, gfx1100 and gfx1201; older CDNA is assumed to be like gfx942.
+  static constexpr lds_phase lds_phase_of(int bytes, direction way) {
+    if (way == direction::write) return consecutive_phase(bytes);
+    if (Family == family::cdna4) return bytes == 16 ? lds_phase{{1, 2, 12, 20}, 64} : consecutive_phase(bytes, 64);
+    return bytes == 16 && Family != family::rdna4 ? lds_phase{{1, 2, 20}} : consecutive_phase(bytes);
+  }
+
+  static constexpr lds_transfer plan_transfer(const distribution& layout, int element_bits, direction way) {
+    const bool offered = Family == family::cdna4 && way == direction::read && (element_bits == 8 || element_bits == 16);
+    const int length = 64 / element_bits;
+    const digits lanes = offered ? transposing_lanes(layout, length, 16) : digits{};
+    if (lanes.size == 0) return plain_transfer(layout, element_bits);
+    return {transfer_kind::transposing, layout, length, 8, lanes};
+  }
+
+  template <class Vector, transfer_kind Kind = transfer_kind::plain> TILE_DEVICE static Vector lds_load(u32 address) {
+    if constexpr (Kind == transfer_kind::transposing)
+      return ds_read_tr<Vector>(address);
     else
-      return bit_cast<Vector>(__builtin_amdgcn_raw_buffer_load_b32(resource, at, 0, 0));
+      return ds_read<Vector>(address);
+  }
+
+  template <transfer_kind Kind = transfer_kind::plain, class Vector>
+  TILE_DEVICE static void lds_store(u32 address, const Vector& value) {
+    ds_write(address, value);
+  }
+
+  template <class Vector> TILE_DEVICE static Vector global_load(const void* from) {
+    Vector value{};
+    __builtin_memcpy(value.words, from, Vector::bytes);
+    return value;
+  }
+
+  template <class Vector> TILE_DEVICE static void global_store(void* to, const Vector& value) {
+    __builtin_memcpy(to, value.words, Vector::bytes);
   }
 };
 

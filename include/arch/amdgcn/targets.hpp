@@ -2,25 +2,20 @@
 
 #include <arch/amdgcn/memory.hpp>
 #include <arch/amdgcn/mfma.hpp>
+#include <arch/amdgcn/scheduling.hpp>
 #include <arch/amdgcn/wmma_gfx11.hpp>
 #include <arch/amdgcn/wmma_gfx12.hpp>
 #include <arch/core/target.hpp>
 
 namespace tile::arch {
 
-template <class Self, arch::family Family> struct amdgcn_target {
+template <class Self, arch::family Family> struct amdgcn_target : amdgcn_memory<Family>, amdgcn_scheduling<Family> {
   static constexpr arch::family family = Family;
   static constexpr bool is_cdna = Family <= arch::family::cdna4;
   static constexpr int wave_size = is_cdna ? 64 : 32;
-  static constexpr int lds_bytes = Family == arch::family::cdna4 ? 163840 : 65536;
-  // amdhsa runs kernels in unaligned access mode, so a wide access may start at any byte.
-  static constexpr bool needs_aligned_vectors = false;
-  static constexpr bool has_matrix_lds_load = false, has_matrix_lds_store = false;
 
   template <class A, class B, class C, int M, int N, int K, class Flags = default_flags>
   using mma = amdgcn_mma<A, B, C, M, N, K, Flags, Self>;
-
-  using reader = buffer_reader<is_cdna ? 0x00020000 : 0x31004000>;
 
   static constexpr bool runs_on(std::string_view processor) { return processor.starts_with(Self::processor_prefix); }
 
@@ -33,29 +28,8 @@ template <class Self, arch::family Family> struct amdgcn_target {
 #endif
   }
 
-  // Measured by AMD's SHARK team on gfx942, gfx950, gfx1100 and gfx1201; older CDNA is assumed to be like gfx942.
-  static constexpr lds_phase lds_read_phase(int bytes) {
-    if (Family == arch::family::cdna4)
-      return bytes == 16 ? lds_phase{{1, 2, 12, 20}, 64} : consecutive_phase(bytes, 64);
-    return bytes == 16 && Family != arch::family::rdna4 ? lds_phase{{1, 2, 20}} : consecutive_phase(bytes);
-  }
-  static constexpr lds_phase lds_write_phase(int bytes) { return consecutive_phase(bytes); }
-
   TILE_DEVICE static u32 thread_index() { return __builtin_amdgcn_workitem_id_x(); }
   TILE_DEVICE static u32 block_index() { return __builtin_amdgcn_workgroup_id_x(); }
-
-  // The fences cover LDS only, so that global loads stay in flight across the barrier.
-  TILE_DEVICE static void sync_block() {
-    __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup", "local");
-    __builtin_amdgcn_s_barrier();
-    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup", "local");
-  }
-
-  TILE_DEVICE static void sync_wave() {
-    __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront", "local");
-    __builtin_amdgcn_wave_barrier();
-    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront", "local");
-  }
 
   // Moves a value that is the same in all lanes to a scalar register.
   TILE_DEVICE static u32 uniform(u32 value) { return __builtin_amdgcn_readfirstlane(value); }
@@ -66,26 +40,6 @@ template <class Self, arch::family Family> struct amdgcn_target {
       return __builtin_amdgcn_permlanex16(value, value, 0x76543210, 0xfedcba98, true, false);
     else
       return __builtin_amdgcn_ds_bpermute(static_cast<int>((lane_index<Self>() ^ Mask) * 4), static_cast<int>(value));
-  }
-
-  template <class Vector> TILE_DEVICE static Vector lds_load(u32 address) {
-    Vector value;
-    ds_read<Vector::bytes>(address, value.words);
-    return value;
-  }
-
-  template <class Vector> TILE_DEVICE static void lds_store(u32 address, const Vector& value) {
-    ds_write<Vector::bytes>(address, value.words);
-  }
-
-  template <class Vector> TILE_DEVICE static Vector global_load(const void* from) {
-    Vector value{};
-    __builtin_memcpy(value.words, from, Vector::bytes);
-    return value;
-  }
-
-  template <class Vector> TILE_DEVICE static void global_store(void* to, const Vector& value) {
-    __builtin_memcpy(to, value.words, Vector::bytes);
   }
 };
 

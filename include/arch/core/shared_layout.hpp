@@ -8,19 +8,30 @@ namespace tile {
 // The widest access of one lane, to LDS or to global memory.
 inline constexpr int max_access_bytes = 16;
 
-// Rows of `pitch` bytes. Bit i of an offset, when set, flips the lower bits in swizzle[i].
+// Rows of `pitch` bytes. A wider tile is cut into panels of that width, which lie one after the other. Bit i of an
+// offset, when set, flips the lower bits in swizzle[i].
 struct shared_layout {
   int rows = 0;
   int pitch = 0;
+  int panels = 1;
   small_list<int, 18> swizzle{};
 
-  constexpr int bytes() const { return rows * pitch; }
+  constexpr int bytes() const { return panels * rows * pitch; }
 
   constexpr int offset(coord at, int element_bits) const {
-    const int linear = at.row * pitch + at.col * element_bits / 8;
+    const int byte = at.col * element_bits / 8;
+    return swizzled((byte / pitch * rows + at.row) * pitch + byte % pitch);
+  }
+
+  constexpr int swizzled(int linear) const {
     int flips = 0;
     for (int bit = 0; bit < swizzle.size; ++bit) flips ^= ((linear >> bit) & 1) * swizzle[bit];
     return linear ^ flips;
+  }
+
+  constexpr int unswizzled(int offset) const {
+    for (int bit = swizzle.size - 1; bit >= 0; --bit) offset ^= ((offset >> bit) & 1) * swizzle[bit];
+    return offset;
   }
 
   constexpr bool operator==(const shared_layout&) const = default;
@@ -67,7 +78,7 @@ struct phase_span {
     int lost = 0;
     for (int bit = 2; bit < layout.swizzle.size; ++bit) {
       if (by_top_bit[bit] == 0) continue;
-      int bank = (layout.offset({0, by_top_bit[bit]}, 8) % bank_bytes) & ~3;
+      int bank = (layout.swizzled(by_top_bit[bit]) % bank_bytes) & ~3;
       for (int i = 0; i < count; ++i) bank = lesser(bank, bank ^ reduced[i]);
       if (bank == 0) ++lost;
       reduced[count++] = bank;
@@ -86,7 +97,7 @@ constexpr phase_span span_of(const lds_access& access, const shared_layout& plai
 constexpr bool extend_swizzle(shared_layout& layout, const phase_span& read, const phase_span& write, int allowed) {
   const int bit = layout.swizzle.size;
   if (read.lost_bits(layout) + write.lost_bits(layout) > allowed) return false;
-  if ((1 << bit) >= binary_factor(layout.bytes())) return true;
+  if ((1 << bit) >= binary_factor(layout.rows * layout.pitch)) return true;
   const bool matters = read.by_top_bit[bit] != 0 || write.by_top_bit[bit] != 0;
   const int limit = matters ? lesser(1 << bit, read.bank_bytes) : 1;
   const bool beyond_banks = (1 << bit) >= write.bank_bytes;
@@ -100,11 +111,10 @@ constexpr bool extend_swizzle(shared_layout& layout, const phase_span& read, con
 
 }  // namespace detail
 
-// A layout in which `read` and `write` have as few bank conflicts as a swizzle of 16-byte pieces allows.
+// Adds the swizzle of 16-byte pieces under which `read` and `write` have the fewest bank conflicts.
 // The pitch must be a power of two.
-constexpr shared_layout swizzled_for(int rows, int pitch, int element_bits, const lds_access& read,
+constexpr shared_layout swizzled_for(shared_layout layout, int element_bits, const lds_access& read,
                                      const lds_access& write) {
-  shared_layout layout{.rows = rows, .pitch = pitch};
   const detail::phase_span read_span = detail::span_of(read, layout, element_bits);
   const detail::phase_span write_span = detail::span_of(write, layout, element_bits);
   int allowed = 0;

@@ -24,11 +24,28 @@ inline u32 read_lane(u32 value, u32 source) {
   return mine.result;
 }
 
-// The range check is made for each 32-bit word.
-template <int Words> vector<u32, Words> buffer_load(arch::buffer_resource buffer, u32 offset, u32 scalar_offset) {
-  vector<u32, Words> value{};
-  for (u64 i = 0, at = u64{offset} + scalar_offset; i < Words && at + 4 <= buffer.bytes; ++i, at += 4)
-    std::memcpy(&value.words[i], buffer.base + at, 4);
+// What each group of lanes loaded, laid end to end, is rows of Group values. Each lane receives one column.
+template <int Group, class Vector> Vector transpose_in_groups(const Vector& loaded) {
+  struct exchange {
+    Vector loaded, result;
+  } mine{loaded, {}};
+  workgroup::active().meet(
+      [](std::span<void* const> lanes) {
+        for (std::size_t l = 0; l < lanes.size(); ++l) {
+          for (int row = 0; row < Vector::size; ++row) {
+            const std::size_t place = row * Group + l % Group;
+            const auto& from = *static_cast<exchange*>(lanes[l - l % Group + place / Vector::size]);
+            static_cast<exchange*>(lanes[l])->result.set_field(row, from.loaded.field(place % Vector::size));
+          }
+        }
+      },
+      &mine);
+  return mine.result;
+}
+
+template <class Vector> Vector read_host(u64 address, int bytes = Vector::bytes) {
+  Vector value{};
+  std::memcpy(value.words, reinterpret_cast<const void*>(address), bytes);  // NOLINT(performance-no-int-to-ptr)
   return value;
 }
 
@@ -51,6 +68,7 @@ inline void __builtin_amdgcn_fence(int /*order*/, const char* /*scope*/, const c
 inline void __builtin_amdgcn_sched_barrier(int /*mask*/) {}
 inline void __builtin_amdgcn_sched_group_barrier(int /*mask*/, int /*count*/, int /*id*/) {}
 inline void __builtin_amdgcn_s_setprio(int /*priority*/) {}
+inline void __builtin_amdgcn_s_waitcnt(int /*counters*/) {}
 
 inline u32 __builtin_amdgcn_readfirstlane(u32 value) { return emu::read_lane(value, 0); }
 
@@ -65,28 +83,35 @@ inline u32 __builtin_amdgcn_permlanex16(u32 /*old*/, u32 value, u32 low, u32 hig
   return emu::read_lane(value, other_row | ((selectors >> (4 * (emu::lane() % 16))) & 15U));
 }
 
-inline buffer_resource __builtin_amdgcn_make_buffer_rsrc(void* base, short /*stride*/, u32 bytes, int /*flags*/) {
-  return {static_cast<const char*>(base), bytes};
-}
-
-inline auto __builtin_amdgcn_raw_buffer_load_b32(buffer_resource buffer, u32 offset, u32 scalar, int /*cache*/) {
-  return emu::buffer_load<1>(buffer, offset, scalar);
-}
-inline auto __builtin_amdgcn_raw_buffer_load_b64(buffer_resource buffer, u32 offset, u32 scalar, int /*cache*/) {
-  return emu::buffer_load<2>(buffer, offset, scalar);
-}
-inline auto __builtin_amdgcn_raw_buffer_load_b128(buffer_resource buffer, u32 offset, u32 scalar, int /*cache*/) {
-  return emu::buffer_load<4>(buffer, offset, scalar);
-}
 // NOLINTEND(bugprone-reserved-identifier)
 
-template <int Bytes, int Words> void ds_read(u32 address, u32 (&words)[Words]) {
-  words[0] = 0;
-  std::memcpy(words, emu::workgroup::active().lds(address, Bytes).data(), Bytes);
+template <class Vector> Vector ds_read(u32 address) {
+  Vector value{};
+  std::memcpy(value.words, emu::workgroup::active().lds(address, Vector::bytes).data(), Vector::bytes);
+  return value;
 }
 
-template <int Bytes, int Words> void ds_write(u32 address, const u32 (&words)[Words]) {
-  std::memcpy(emu::workgroup::active().lds(address, Bytes).data(), words, Bytes);
+template <class Vector> Vector ds_read_tr(u32 address) {
+  return emu::transpose_in_groups<16>(ds_read<Vector>(address));
+}
+
+template <class Vector> void ds_write(u32 address, const Vector& value) {
+  std::memcpy(emu::workgroup::active().lds(address, Vector::bytes).data(), value.words, Vector::bytes);
+}
+
+// The range check is made for each 32-bit word.
+template <class Vector> Vector buffer_load(buffer_words buffer, u32 offset) {
+  const u32 in_range = offset < buffer.bytes ? buffer.bytes - offset : 0;
+  if (in_range >= Vector::bytes) return emu::read_host<Vector>(buffer.base + offset);
+  return emu::read_host<Vector>(buffer.base + offset, in_range / 4 * 4);
+}
+
+template <int Bytes> void buffer_load_lds(buffer_words buffer, u32 to, u32 offset) {
+  ds_write(to + emu::lane() * Bytes, buffer_load<vector<u32, Bytes / 4>>(buffer, offset));
+}
+
+template <class Vector> Vector global_load_tr(u64 address) {
+  return emu::transpose_in_groups<8>(emu::read_host<Vector>(address));
 }
 
 }  // namespace tile::arch

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <arch/core/lds_transfer.hpp>
 #include <arch/core/vector.hpp>
 
 namespace tile::arch {
@@ -33,29 +34,95 @@ template <class Vector> TILE_DEVICE void store_aligned(void* to, const Vector& v
 }
 
 // The counterpart of AMD's buffer loads, with predicates in place of the range check.
-struct predicated_reader {
+class predicated_reader {
+ public:
   static constexpr u32 max_span = 0x7fff0000;
   static constexpr u32 skip = max_span;
 
-  const char* base;
+  TILE_DEVICE explicit predicated_reader(const void* base) : base_(static_cast<const char*>(base)) {}
+
+  TILE_DEVICE void advance(u32 bytes) { base_ += bytes; }
 
   template <class Vector> TILE_DEVICE Vector read(u32 offset, bool live) const {
-    return live && offset != skip ? load_aligned<Vector>(base + offset) : Vector{};
+    return live && offset != skip ? load_aligned<Vector>(base_ + offset) : Vector{};
   }
+
+  template <int Bytes> TILE_DEVICE void copy_to_lds(u32 to, u32 offset, bool live) const {
+    if (live && offset != skip)
+      asm volatile("cp.async.cg.shared.global [%0], [%1], %2;" ::"r"(shared_address(to)), "l"(base_ + offset),
+                   "n"(Bytes)
+                   : "memory");
+  }
+
+ private:
+  const char* base_;
 };
 
-// Four 8x8 matrices of 16-bit values, one to a register. Each lane gives the address of one row.
-TILE_DEVICE void load_matrices(u32 address, u32 (&words)[4]) {
-  asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
-               : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
-               : "r"(address)
-               : "memory");
-}
+template <bool HasMatrixStore> struct nvptx_memory {
+  static constexpr bool needs_aligned_vectors = true;
+  static constexpr int operand_read_bytes = 4;  // ldmatrix wants the instruction's own order of k
+  static constexpr int lds_copy_bytes = 16;
+  static constexpr bool lds_copy_is_per_wave = false;
+  static constexpr int transposing_load_lanes = 0;
 
-TILE_DEVICE void store_matrices(u32 address, const u32 (&words)[4]) {
-  asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(address), "r"(words[0]),
-               "r"(words[1]), "r"(words[2]), "r"(words[3])
-               : "memory");
-}
+  using reader = predicated_reader;
+
+  static constexpr lds_phase lds_phase_of(int bytes, direction /*way*/) { return consecutive_phase(bytes); }
+
+  // ldmatrix and stmatrix move four 8x8 matrices of 16-bit values, one to a register. Each lane points to one row.
+  static constexpr lds_transfer plan_transfer(const distribution& layout, int element_bits, direction way) {
+    const lds_transfer plain = plain_transfer(layout, element_bits);
+    if (way == direction::write && !HasMatrixStore) return plain;
+    const digits& lanes = layout.lanes;
+    const digits& registers = plain.ordered.registers;
+    const int next = stepping(plain.length, {}).size;
+    if (plain.bytes == 4 && lanes[0] == col_bit(plain.length) && lanes[1] == col_bit(2 * plain.length) &&
+        registers[next].radix == 2 && registers[next + 1].radix == 2)
+      return {transfer_kind::matrices,
+              plain.ordered,
+              4 * plain.length,
+              16,
+              {lanes[2], lanes[3], lanes[4], registers[next], registers[next + 1]}};
+    if (way == direction::read && element_bits == 16 && lanes[2] == col_bit(1) && lanes[3] == col_bit(2) &&
+        lanes[4] == col_bit(4) && registers[0].radix == 2 && registers[1].radix == 2 && registers[2].radix == 2)
+      return {
+          transfer_kind::transposing, layout, 8, 16, {registers[0], lanes[0], lanes[1], registers[1], registers[2]}};
+    return plain;
+  }
+
+  template <class Vector, transfer_kind Kind = transfer_kind::plain> TILE_DEVICE static Vector lds_load(u32 address) {
+    if constexpr (Kind == transfer_kind::plain) {
+      return load_aligned<Vector>(shared_memory + address);
+    } else {
+      Vector v;
+#define TILE_LDMATRIX(MODIFIER)                                                               \
+  asm volatile("ldmatrix.sync.aligned.m8n8.x4" MODIFIER ".shared.b16 {%0, %1, %2, %3}, [%4];" \
+               : "=r"(v.words[0]), "=r"(v.words[1]), "=r"(v.words[2]), "=r"(v.words[3])       \
+               : "r"(shared_address(address))                                                 \
+               : "memory")
+      if constexpr (Kind == transfer_kind::matrices)
+        TILE_LDMATRIX("");
+      else
+        TILE_LDMATRIX(".trans");
+#undef TILE_LDMATRIX
+      return v;
+    }
+  }
+
+  template <transfer_kind Kind = transfer_kind::plain, class Vector>
+  TILE_DEVICE static void lds_store(u32 address, const Vector& v) {
+    if constexpr (Kind == transfer_kind::plain)
+      store_aligned(shared_memory + address, v);
+    else
+      asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(shared_address(address)),
+                   "r"(v.words[0]), "r"(v.words[1]), "r"(v.words[2]), "r"(v.words[3])
+                   : "memory");
+  }
+
+  template <class Vector> TILE_DEVICE static Vector global_load(const void* from) { return load_aligned<Vector>(from); }
+  template <class Vector> TILE_DEVICE static void global_store(void* to, const Vector& value) {
+    store_aligned(to, value);
+  }
+};
 
 }  // namespace tile::arch

@@ -29,7 +29,11 @@ template <class Target, class T, shared_layout Shared, digits Lanes, digits Wave
   }
 
   TILE_FN static u32 offset(coord at) {
-    const u32 linear = at.row * Shared.pitch + static_cast<u32>(at.col) * bits_of<T> / 8;
+    constexpr u32 pitch = Shared.pitch;
+    constexpr u32 rows = Shared.rows;
+    const u32 byte = static_cast<u32>(at.col) * bits_of<T> / 8;
+    const u32 linear =
+        Shared.panels == 1 ? at.row * pitch + byte : (byte / pitch * rows + at.row) * pitch + byte % pitch;
     return linear ^ flips(linear, std::make_integer_sequence<int, Shared.swizzle.size>{});
   }
 
@@ -44,34 +48,28 @@ template <class Target, class T, shared_layout Shared, digits Lanes, digits Wave
 // Reads the part of a shared tile that starts at `origin`, a constant multiple of the distribution's size.
 template <distribution Layout, class Target, class T, shared_layout Shared>
 TILE_FN register_tile<Target, T, Layout> load(shared_tile<Target, T, Shared> from, coord origin = {}) {
-  constexpr lds_transfer plan = plan_transfer<Target, T>(Layout, direction::read);
+  constexpr lds_transfer plan = Target::plan_transfer(Layout, bits_of<T>, direction::read);
   using part = vector<T, plan.length>;
-  const detail::lds_addresses<Target, T, Shared, plan.access.lanes, Layout.waves> addresses;
+  const detail::lds_addresses<Target, T, Shared, plan.lanes, Layout.waves> addresses;
   register_tile<Target, T, plan.ordered> tile{};
   TILE_UNROLL
   for (int i = 0; i < tile.size / part::size; ++i) {
     const u32 address = from.address + addresses.at(origin + coord_at<plan.ordered.registers>(i * part::size));
-    if constexpr (plan.matrices)
-      tile.values.set_run(i, Target::template lds_load_matrices<part>(address));
-    else
-      tile.values.set_run(i, Target::template lds_load<part>(address));
+    tile.values.set_run(i, Target::template lds_load<part, plan.kind>(address));
   }
   return convert<Layout>(tile);
 }
 
 template <class Target, class T, shared_layout Shared, distribution Layout>
 TILE_FN void store(shared_tile<Target, T, Shared> to, const register_tile<Target, T, Layout>& tile) {
-  constexpr lds_transfer plan = plan_transfer<Target, T>(Layout, direction::write);
+  constexpr lds_transfer plan = Target::plan_transfer(Layout, bits_of<T>, direction::write);
   constexpr int length = plan.length;
-  const detail::lds_addresses<Target, T, Shared, plan.access.lanes, Layout.waves> addresses;
+  const detail::lds_addresses<Target, T, Shared, plan.lanes, Layout.waves> addresses;
   const auto ordered = convert<plan.ordered>(tile);
   TILE_UNROLL
   for (int i = 0; i < ordered.size / length; ++i) {
     const u32 address = to.address + addresses.at(coord_at<plan.ordered.registers>(i * length));
-    if constexpr (plan.matrices)
-      Target::lds_store_matrices(address, ordered.values.template run<length>(i));
-    else
-      Target::lds_store(address, ordered.values.template run<length>(i));
+    Target::template lds_store<plan.kind>(address, ordered.values.template run<length>(i));
   }
 }
 

@@ -70,7 +70,7 @@ template <class Target, class A, class B, tile_shape Shape, class Policies> stru
   static constexpr distribution result_fragment = post::outer(instruction::c_layout);
 
   // A step is multiplied in slices: as many instructions along K as share one LDS read of the widest kind.
-  static constexpr int k_run = (Target::has_matrix_lds_load ? 32 : 8 * max_access_bytes) / bits_of<A>;
+  static constexpr int k_run = 8 * Target::operand_read_bytes / bits_of<A>;
   static constexpr int repeats_m = Shape.m / (Shape.waves_m * instruction::kM);
   static constexpr int repeats_n = Shape.n / (Shape.waves_n * instruction::kN);
   static constexpr int repeats_k =

@@ -30,8 +30,7 @@ template <class Target, class T, order Order, distribution Layout> class step_re
   }
 
   TILE_FN explicit step_reader(const tile_window<const T, Order>& from)
-      : reader_{reinterpret_cast<const char*>(from.data())},
-        step_bytes_(static_cast<u32>(from.view.offset(0, step_k) * sizeof(T))) {
+      : reader_(from.data()), step_bytes_(static_cast<u32>(from.view.offset(0, step_k) * sizeof(T))) {
     const int visible = from.visible(rows, 0).row;
     const auto stride = static_cast<u32>(from.view.stride);
     TILE_UNROLL
@@ -47,7 +46,7 @@ template <class Target, class T, order Order, distribution Layout> class step_re
     staged tile;
     TILE_UNROLL
     for (int i = 0; i < runs; ++i) tile.values.set_run(i, reader_.template read<vector<T, length>>(offsets_[i], live));
-    reader_.base += step_bytes_;
+    reader_.advance(step_bytes_);
     return tile;
   }
 

@@ -6,7 +6,8 @@ wavetile_default_targets(${WAVETILE_BACKEND} architectures)
 
 # add_device_test(<name> <architecture> <command>...): a GPU program, run through the launcher.
 function(add_device_test name architecture)
-  string(REPLACE "<target>" ${architecture} launcher "${WAVETILE_TEST_LAUNCHER}")
+  string(REPLACE _w64 "" processor ${architecture})
+  string(REPLACE "<target>" ${processor} launcher "${WAVETILE_TEST_LAUNCHER}")
   add_test(NAME ${name}.${architecture} COMMAND ${launcher} ${ARGN})
   set_tests_properties(${name}.${architecture} PROPERTIES TIMEOUT 600)
   # A launcher that is told the target must provide it. A real GPU is only one of the targets.

@@ -3,20 +3,30 @@
 #pragma once
 
 #include <arch/amdgcn/amdgcn_mma.hpp>
-#include <arch/amdgcn/families.hpp>
 
 namespace tile::arch {
 
-template <class A, class B, class C, int M, int N, int K, class Target>
-struct wmma_gfx11_description
-    : mma_description<mma_kind::wmma, A, B, C,
-                      mma_geometry{.m = M, .n = N, .k = K, .wave_size = 32, .k_run = K, .c_run = 1, .repeat = 2}> {};
+constexpr mma_layouts wmma_gfx11_layouts(mma_signature s) {
+  const int groups = s.wave_size / 16;
+  const distribution a = operand_layout(16, 16, 1, 16, groups);
+  return {.a = a, .b = transposed(a), .c = result_layout(16, groups, 1), .c_spacing = 32 / s.c_bits};
+}
 
 using wmma_gfx11_shapes = mma_shapes<mma_shape<16, 16, 16>>;
 
-TILE_AMDGCN_MMA(rdna3, wmma_gfx11_description, f16, f16, f32, 16, 16, 16,
-                __builtin_amdgcn_wmma_f32_16x16x16_f16_w32(bits(a), bits(b), bits(c)));
-TILE_AMDGCN_MMA(rdna3, wmma_gfx11_description, bf16, bf16, f32, 16, 16, 16,
-                __builtin_amdgcn_wmma_f32_16x16x16_bf16_w32(bits(a), bits(b), bits(c)));
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define TILE_WMMA(WHEN, NAME, C, ...) \
+  TILE_BOTH_WAVES(wmma_gfx11_layouts, dense, rdna3<Target>&& WHEN, C, 16, wmma_##NAME, , __VA_ARGS__)
+// NOLINTEND(bugprone-macro-parentheses)
+
+TILE_WMMA(TILE_BOTH(f16), f32_16x16x16_f16, f32, TILE_ABC);
+TILE_WMMA(TILE_BOTH(bf16), f32_16x16x16_bf16, f32, TILE_ABC);
+// Only the tied builtins keep the other half of each register, which may hold a second accumulator.
+TILE_WMMA(TILE_BOTH(f16), f16_16x16x16_f16_tied, f16, TILE_ABC, Flags::controls.high_half);
+TILE_WMMA(TILE_BOTH(bf16), bf16_16x16x16_bf16_tied, bf16, TILE_ABC, Flags::controls.high_half);
+TILE_WMMA(TILE_BOTH(i8, u8), i32_16x16x16_iu8, i32, TILE_SIGNED_ABC, Flags::controls.clamp);
+TILE_WMMA(TILE_BOTH(i4, u4), i32_16x16x16_iu4, i32, TILE_SIGNED_ABC, Flags::controls.clamp);
+
+#undef TILE_WMMA
 
 }  // namespace tile::arch

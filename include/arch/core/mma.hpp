@@ -3,60 +3,89 @@
 
 #include <arch/core/encoding.hpp>
 #include <arch/core/vector.hpp>
+#include <boost/hana/basic_tuple.hpp>
 #include <boost/hana/fold_left.hpp>
-#include <boost/hana/tuple.hpp>
 #include <boost/hana/type.hpp>
 
 namespace tile::arch {
 
-enum class mma_kind { mfma, wmma, mma_sync, wgmma };
+enum class mma_kind { mfma, wmma, lane_arithmetic, mma_sync, wgmma };
 
-// An instruction's control flags.
-struct default_flags {};
-
-// How an instruction spreads its operands over a wave. Its constants and layouts all follow from this.
-struct mma_geometry {
-  int m = 0, n = 0, k = 0;
-  int wave_size = 0;
-  int k_run = 0;   // consecutive k in a lane, before the next group of lanes continues
-  int c_run = 0;   // likewise for C's rows
-  int repeat = 1;  // copies of A and B in the wave
+enum class mma_form {
+  dense,
+  multi_block,  // several independent products at once
+  sparse,       // A holds two of every four k, and exec also takes their positions
+  scaled        // exec also takes a power of two for every 32 k of each row of A and column of B
 };
 
-// AMD's pattern: the low lane bits pick a row of A or a column of B and C, and the groups of lanes share out the
-// other axis in runs. The constants keep Composable Kernel's names.
-template <mma_kind Kind, class A, class B, class C, mma_geometry G> struct mma_description {
+// An instruction exists only with the controls that it obeys. Signedness follows from the types.
+struct mma_controls {
+  mma_form form = mma_form::dense;
+  bool clamp = false;                      // an integer result saturates instead of wrapping
+  bool high_half = false;                  // the half of each register that gfx11's 16-bit accumulators use
+  int a_scale_byte = 0, b_scale_byte = 0;  // which of a lane's four scales applies
+};
+
+template <mma_controls Controls> struct mma_flags {
+  static constexpr mma_controls controls = Controls;
+};
+
+template <mma_form Form> using form_flags = mma_flags<mma_controls{.form = Form}>;
+using default_flags = form_flags<mma_form::dense>;
+using multi_block_flags = form_flags<mma_form::multi_block>;
+using sparse_flags = form_flags<mma_form::sparse>;
+using scaled_flags = form_flags<mma_form::scaled>;
+using clamp_flags = mma_flags<mma_controls{.clamp = true}>;
+using high_half_flags = mma_flags<mma_controls{.high_half = true}>;
+
+// How an instruction spreads its operands over a wave. The blocks of A and C lie one below the other, and B's side by
+// side. A sparse A has a column for each value that it keeps.
+struct mma_layouts {
+  distribution a, b, c;
+  int blocks = 1;
+  int c_spacing = 1;  // 2 where each 16-bit value of C has a 32-bit register to itself
+};
+
+namespace detail {
+
+// How many rows below `limit` an index steps over.
+constexpr int rows_in(const digits& index, int limit) {
+  int count = 1;
+  for (const digit& d : index) count *= d.step.row > 0 && d.step.row < limit ? d.radix : 1;
+  return count;
+}
+
+}  // namespace detail
+
+// Everything about an instruction but exec. The constants keep Composable Kernel's names.
+template <mma_kind Kind, class A, class B, class C, class Flags, mma_layouts Layouts> struct mma_description {
   using AType = A;
   using BType = B;
   using CType = C;
   static constexpr mma_kind OpType = Kind;
-  static constexpr int kM = G.m, kN = G.n, kK = G.k;
+  static constexpr mma_controls controls = Flags::controls;
+  static constexpr distribution a_layout = Layouts.a, b_layout = Layouts.b, c_layout = Layouts.c;
 
-  static constexpr int kAMBlock = 1, kBNBlock = 1;
-  static constexpr int kAMLane = G.m, kBNLane = G.n;
-  static constexpr int kRepeat = G.repeat;
-  static constexpr int kABKLane = G.wave_size / (kAMLane * kRepeat);
-  static constexpr int kABKPerLane = G.k / kABKLane;
-  static constexpr int kCNLane = G.n;
-  static constexpr int kCMLane = G.wave_size / kCNLane;
-  static constexpr int kCM1PerLane = G.c_run;
-  static constexpr int kCM0PerLane = G.m / (kCMLane * kCM1PerLane);
+  static constexpr int kAMBlock = Layouts.blocks, kBNBlock = Layouts.blocks;
+  static constexpr int kM = c_layout.rows() / kAMBlock, kN = c_layout.cols(), kK = b_layout.rows();
+  static constexpr int kAMLane = detail::rows_in(a_layout.lanes, kM);
+  static constexpr int kBNLane = detail::rows_in(transposed(b_layout).lanes, kN);
+  static constexpr int kABKLane = detail::rows_in(b_layout.lanes, kK);
+  static constexpr int kABKPerLane = kK / kABKLane;
+  static constexpr int kRepeat = index_count(b_layout.lanes) / (kBNBlock * kBNLane * kABKLane);
+  static constexpr int kCMLane = detail::rows_in(c_layout.lanes, kM);
+  static constexpr int kCNLane = detail::rows_in(transposed(c_layout).lanes, kN);
+  static constexpr int kCM1PerLane = column_run(transposed(c_layout), kM);
+  static constexpr int kCM0PerLane = kM / (kCMLane * kCM1PerLane);
+  static constexpr int kCSpacing = Layouts.c_spacing;
 
-  using AVecType = vector<A, kABKPerLane>;
-  using BVecType = vector<B, kABKPerLane>;
-  using CVecType = vector<C, kCM0PerLane * kCM1PerLane>;
-
-  static constexpr distribution a_layout = distribute({.copies = {kRepeat},
-                                                       .rows = {kAMLane},
-                                                       .cols = {kABKPerLane / G.k_run, kABKLane, G.k_run},
-                                                       .lanes = {copy_factor(0), col_factor(1), row_factor(0)},
-                                                       .registers = {col_factor(0), col_factor(2)}});
-  static constexpr distribution b_layout = transposed(a_layout);
-  static constexpr distribution c_layout = distribute({.rows = {kCM0PerLane, kCMLane, kCM1PerLane},
-                                                       .cols = {kCNLane},
-                                                       .lanes = {row_factor(1), col_factor(0)},
-                                                       .registers = {row_factor(0), row_factor(2)}});
+  using AVecType = vector<A, a_layout.register_count()>;
+  using BVecType = vector<B, b_layout.register_count()>;
+  using CVecType = vector<C, c_layout.register_count() * kCSpacing>;
 };
+
+template <class A, class B, class... Choices>
+concept both_of = one_of<A, Choices...> && one_of<B, Choices...>;
 
 template <class Mma>
 concept mma_instruction = requires {
@@ -67,7 +96,7 @@ concept mma_instruction = requires {
 // The base of an instruction that its target lacks.
 template <class Target> struct missing_instruction {
   template <class... Operands> TILE_FN static void exec(const Operands&... /*operands*/) {
-    static_assert(sizeof(Target) == 0, "This target has no matrix instruction of these types and this shape.");
+    static_assert(sizeof(Target) == 0, "This target has no matrix instruction of these types, shape and flags.");
   }
 };
 
@@ -76,7 +105,7 @@ template <int M, int N, int K> struct mma_shape {
   using instruction = typename Target::template mma<A, B, C, M, N, K, Flags>;
 };
 
-template <class... Shapes> using mma_shapes = boost::hana::tuple<boost::hana::type<Shapes>...>;
+template <class... Shapes> using mma_shapes = boost::hana::basic_tuple<boost::hana::type<Shapes>...>;
 
 struct wave_tile {
   int m = 0, n = 0, k = 0;
@@ -85,12 +114,12 @@ struct wave_tile {
 
 namespace detail {
 
-// The fewest rows win (16x16 beats 32x32 in HipKittens' measurements), then the most work in one instruction.
+// 16 rows win (they beat 32 in HipKittens' measurements), then the most work in one instruction.
 template <class Mma> constexpr int merit(wave_tile tile) {
   if constexpr (mma_instruction<Mma>) {
     const bool fits = tile.m % Mma::kM == 0 && tile.n % Mma::kN == 0 && tile.k % Mma::kK == 0;
     const bool wanted = tile.instruction_m == 0 || tile.instruction_m == Mma::kM;
-    return fits && wanted ? ((128 - Mma::kM) << 16) + Mma::kN * Mma::kK : 0;
+    return fits && wanted ? (Mma::kM == 16 ? 1 << 16 : 0) + Mma::kN * Mma::kK : 0;
   } else {
     return 0;
   }

@@ -5,12 +5,14 @@
 
 #ifdef TILE_BACKEND_CUDA
 #include <arch/nvptx/targets.hpp>
+#define TILE_ALL_TARGETS TILE_KNOWN_TARGETS
 #else
 #include <arch/amdgcn/targets.hpp>
 #endif
 
 #ifdef TILE_BACKEND_EMULATOR
 #include <arch/emu/builtins.hpp>
+#include <arch/emu/lane_builtins.hpp>
 #include <arch/emu/matrix_builtins.hpp>
 #endif
 

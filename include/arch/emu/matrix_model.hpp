@@ -1,0 +1,122 @@
+// Computes one matrix instruction for a whole wave, from the registers of its lanes.
+#pragma once
+
+#include <arch/core/vector.hpp>
+#include <arch/emu/matrix_rules.hpp>
+#include <arch/emu/workgroup.hpp>
+#include <cmath>
+#include <cstring>
+
+namespace tile::emu {
+
+// A lane's registers of A or B, and how the instruction reads them. Sum is the type that it adds up in.
+template <class Sum> struct matrix_input {
+  const u32* words;
+  void (*decode)(const u32* words, int count, Sum* values);
+  Sum scale = 1;
+};
+
+// gfx90a flushes the subnormal inputs and results of its 16-bit instructions.
+inline bool flushes_halves() { return workgroup::active().shape().family == arch::family::cdna2; }
+inline f32 flushed(f32 value, f32 smallest) { return std::abs(value) < smallest ? 0 : value; }
+
+template <class T, class Sum> void decode(const u32* words, int count, Sum* values) {
+  vector<T, 32> registers;
+  std::memcpy(registers.words, words, count * bits_of<T> / 8);
+  for (int e = 0; e < count; ++e) values[e] = number_cast<Sum>(registers[e]);
+  if constexpr (one_of<T, f16, bf16>) {
+    if (!flushes_halves()) return;
+    for (int e = 0; e < count; ++e) values[e] = flushed(values[e], one_of<T, f16> ? 0x1p-14F : 0x1p-126F);
+  }
+}
+
+// ABits and BBits are the widths of an element.
+template <class Rule, class Sum, int ABits, int BBits = ABits, bool Sparse = false> class matrix_model {
+  static constexpr int size = Rule::size, depth = Rule::k, blocks = Rule::blocks;
+
+ public:
+  static constexpr int outputs = blocks * size * size / Rule::lanes;
+
+  struct operands {
+    matrix_input<Sum> a, b;
+    u32 positions;  // of a sparse A's values within their groups of four
+    Sum c[outputs];
+  };
+
+  // Replaces c with the result.
+  static void issue(operands& mine) {
+    if (workgroup::active().shape().wave_size != Rule::lanes)
+      workgroup::active().fail("issues a matrix instruction of another wave size");
+    workgroup::active().meet(&multiply, &mine);
+  }
+
+ private:
+  using wave = std::span<void* const>;
+  static operands& lane(wave lanes, int l) { return *static_cast<operands*>(lanes[l]); }
+
+  // Calls put(block, line, k, value) for each value of one operand.
+  template <matrix_input<Sum> operands::* Input, int Bits, bool Compressed, class Put>
+  static void gather(wave lanes, Put put) {
+    constexpr int stored = blocks * size * depth / (Compressed ? 2 : 1);
+    constexpr int read = Rule::lanes_read(stored * Bits);
+    constexpr int count = stored / read;
+    for (int l = 0; l < read; ++l) {
+      const matrix_input<Sum>& input = lane(lanes, l).*Input;
+      Sum values[count];
+      input.decode(input.words, count, values);
+      for (int e = 0; e < count; ++e) {
+        const int covered = Compressed ? 4 * (e / 2) + ((lane(lanes, l).positions >> (2 * e)) & 3) : e;
+        const int k = Rule::k_of(l, covered, Compressed ? 2 * count : count, Bits);
+        // The scale of each 32 k is in the next group of lanes.
+        if constexpr (Rule::is_scaled) values[e] *= (lane(lanes, l % size + k / 32 * size).*Input).scale;
+        put(Rule::input_block(l), l % size, k, values[e]);
+      }
+    }
+    for (int l = read; Rule::needs_copies && l < Rule::lanes; ++l)
+      if (std::memcmp((lane(lanes, l).*Input).words, (lane(lanes, l % read).*Input).words, count * Bits / 8) != 0)
+        workgroup::active().fail("issues a WMMA whose groups of 16 lanes hold different A or B");
+  }
+
+  static void multiply(wave lanes) {
+    Sum a[blocks][size][depth]{};
+    Sum b[blocks][depth][size];
+    Sum d[blocks][size][size];
+    const auto result = [&](int l, int e) -> Sum& { return d[Rule::output_block(l, e)][Rule::row_of(l, e)][l % size]; };
+    gather<&operands::a, ABits, Sparse>(lanes, [&](int block, int m, int k, Sum value) { a[block][m][k] += value; });
+    gather<&operands::b, BBits, false>(lanes, [&](int block, int n, int k, Sum value) { b[block][k][n] = value; });
+    for (int l = 0; l < Rule::lanes; ++l)
+      for (int e = 0; e < outputs; ++e) result(l, e) = lane(lanes, l).c[e];
+
+    for (int block = 0; block < blocks; ++block)
+      for (int m = 0; m < size; ++m)
+        for (int k = 0; k < depth; ++k)
+          for (int n = 0; n < size; ++n) d[block][m][n] += a[block][m][k] * b[block][k][n];
+
+    for (int l = 0; l < Rule::lanes; ++l)
+      for (int e = 0; e < outputs; ++e) lane(lanes, l).c[e] = result(l, e);
+  }
+};
+
+// How an instruction keeps C and D: as values of T, every Spacing-th from `first` on.
+template <class T, int Spacing = 1> struct accumulator_format {
+  int first = 0;
+  bool clamp = false;
+  bool flush = false;
+
+  template <class Model, class Registers>
+  Registers accumulate(typename Model::operands mine, const Registers& c) const {
+    auto values = bit_cast<vector<T, Model::outputs * Spacing>>(c);
+    using sum = std::remove_extent_t<decltype(mine.c)>;
+    for (int e = 0; e < Model::outputs; ++e) mine.c[e] = number_cast<sum>(values[Spacing * e + first]);
+    Model::issue(mine);
+    for (int e = 0; e < Model::outputs; ++e) values.set(Spacing * e + first, number_cast<T>(limited(mine.c[e])));
+    return bit_cast<Registers>(values);
+  }
+
+ private:
+  i64 limited(i64 sum) const { return clamp ? greater<i64>(lesser<i64>(sum, INT32_MAX), INT32_MIN) : sum; }
+  f32 limited(f32 sum) const { return flush ? flushed(sum, 0x1p-126F) : sum; }
+  static f64 limited(f64 sum) { return sum; }
+};
+
+}  // namespace tile::emu

@@ -52,6 +52,7 @@ add_host_test(structure_test)
 add_kernel_test(tile_test)
 add_kernel_test(gemm_test)
 add_kernel_test(policy_test)
+add_kernel_test(pipeline_test)
 
 if(WAVETILE_BACKEND STREQUAL "emu")
   add_host_test(profiler_test)

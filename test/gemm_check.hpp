@@ -49,7 +49,7 @@ template <class T, order Order> struct padded_matrix {
 
 // `sign` is what the pipeline's stages are expected to multiply the product by.
 template <class Target, class Pipeline, class In, class Out, order AOrder = row_major, order BOrder = col_major>
-void expect_exact(const gemm_case& problem, f32 sign = 1) {
+void expect_exact(const gemm_case& problem, f32 sign = 1, const Pipeline& pipeline = {}) {
   std::mt19937 random(problem.m + problem.n + problem.k);
   padded_matrix<In, AOrder> a(problem.m, problem.k, problem);
   padded_matrix<In, BOrder> b(problem.k, problem.n, problem);
@@ -64,7 +64,8 @@ void expect_exact(const gemm_case& problem, f32 sign = 1) {
   const buffer b_memory(gpu, b.values);
   const buffer d_memory(gpu, d.values);
   launch<Pipeline>(
-      gpu, gemm<In, Out, AOrder, BOrder>{a.in(a_memory), b.in(b_memory), d.in(d_memory), problem.alpha, problem.beta});
+      gpu, gemm<In, Out, AOrder, BOrder>{a.in(a_memory), b.in(b_memory), d.in(d_memory), problem.alpha, problem.beta},
+      pipeline);
 
   std::vector<f32> line(problem.k);
   for (i64 row = 0; row < problem.m; ++row) {

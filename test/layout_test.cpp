@@ -7,6 +7,8 @@
 namespace tile {
 namespace {
 
+using enum copy_style;
+
 TEST(Encoding, FactorsRunFromOutermostToInnermost) {
   constexpr distribution layout = distribute({.copies = {2},
                                               .rows = {3, 2, 8},
@@ -39,16 +41,43 @@ TEST(CopyDistribution, CoversAnyTileWithAnyWaves) {
   for (const int rows : {16, 48, 96, 256})
     for (const int k : {8, 32, 64})
       for (const int waves : {1, 3, 4, 6, 8})
-        for (const order storage : {row_major, col_major}) {
-          const distribution layout = coalesced_copy::distribute(rows, k, storage, 16, 64, waves);
+        for (const copy_style style : {along_k, along_rows, transposed_in_registers, transposed_by_load}) {
+          const distribution layout = coalesced_copy(rows, k, waves, {style, 16, 64});
           ASSERT_EQ((coord{layout.rows(), layout.cols()}), (coord{rows, k}));
           ASSERT_EQ(index_count(layout.waves), waves);
           ASSERT_EQ(elements_of(layout).size(), rows * k);
         }
 }
 
+TEST(GlobalMapping, EveryLevelCoversTheMacroTile) {
+  const auto expect_cover = [](const auto& mapping) {
+    const copy_request request{along_k, 16, 64};
+    EXPECT_EQ(elements_of(mapping.copy(side::left, request)).size(), mapping.macro().row * 32);
+    EXPECT_EQ(elements_of(mapping.copy(side::right, request)).size(), mapping.macro().col * 32);
+    EXPECT_EQ(mapping.copy(side::left, request).rows(), mapping.macro().row);
+  };
+  for (const coord waves : {coord{2, 2}, {3, 2}, {1, 4}}) {
+    expect_cover(block_level{{16, 16}, {48, 64}, waves, 32});
+    expect_cover(wave_level{{16, 16}, {48, 64}, waves, 32});
+    expect_cover(workgroup_level{{16, 16}, {48, 64}, waves, 32});
+  }
+}
+
+TEST(GlobalMapping, GivesMatrixCoordinates) {
+  constexpr wave_level by_wave{{16, 16}, {32, 64}, {2, 3}, 8};
+  constexpr workgroup_level together{{16, 16}, {32, 64}, {2, 3}, 8};
+  const auto pair = [](position at) { return std::vector{at.row, at.col}; };
+  const coord place = by_wave.wave_place(5);
+  EXPECT_EQ(pair(by_wave.read_a({1, 2}, place, 3)), pair({96, 24}));
+  EXPECT_EQ(pair(by_wave.read_b({1, 2}, place, 3)), pair({24, 512}));
+  EXPECT_EQ(pair(together.read_a({1, 2}, place, 3)), pair({64, 24}));
+  EXPECT_EQ(pair(together.read_c({1, 2}, place)), pair({96, 512}));
+  EXPECT_EQ(pair(together.write_d({1, 2}, place)), pair({96, 512}));
+}
+
 TEST(TileOrder, VisitsEveryTileOnce) {
-  for (const tile_grid grid : {tile_grid{1, 1}, {7, 3}, {8, 5}, {19, 4}, {1, 40}, {40, 1}, {33, 17}}) {
+  for (const tile_grid grid :
+       {tile_grid{1, 1}, {7, 3}, {8, 5}, {19, 4}, {1, 40}, {40, 1}, {33, 17}, {16, 16}, {51, 23}}) {
     std::set<std::pair<u32, u32>> seen;
     for (u32 i = 0; i < grid.count(); ++i) {
       const coord at = default_policies::tile_order::tile_at<gfx942>(i, grid);
@@ -79,8 +108,8 @@ template <class Target, int K> void expect_no_conflicts() {
   using composed =
       block_mma<Target, f16, f16, tile_shape{.m = 128, .n = 128, .k = K, .waves_m = 2, .waves_n = 2}, default_policies>;
   for (const distribution& read : {composed::left_slice::layout, composed::right_slice::layout})
-    for (const order storage : {row_major, col_major}) {
-      const distribution written = coalesced_copy::distribute(128, K, storage, 16, Target::wave_size, 4);
+    for (const copy_style style : {along_k, transposed_in_registers}) {
+      const distribution written = coalesced_copy(128, K, 4, {style, 16, Target::wave_size});
       const shared_layout layout = shared_layout_for<Target, f16>(written, read);
       EXPECT_EQ(cycles(layout, access_of<Target, f16>(read, direction::read)), 1) << Target::name;
       EXPECT_EQ(cycles(layout, access_of<Target, f16>(written, direction::write)), 1) << Target::name;

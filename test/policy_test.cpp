@@ -26,11 +26,11 @@ TILE_TARGET_SUITE(Policies);
 constexpr tile_shape one_wave{.m = 32, .n = 32, .k = 32};
 
 TYPED_TEST(Policies, InputsDuplicatedByShuffles) {
-  expect_exact<TypeParam, register_staged<one_wave, shuffled_inputs>, f16, f32>({150, 270, 200});
+  expect_exact<TypeParam, register_staged<one_wave, staging{}, shuffled_inputs>, f16, f32>({150, 270, 200});
 }
 
 TYPED_TEST(Policies, StagesChain) {
-  expect_exact<TypeParam, register_staged<one_wave, chained_stages>, bf16, f32>({50, 70, 72}, -1);
+  expect_exact<TypeParam, register_staged<one_wave, staging{}, chained_stages>, bf16, f32>({50, 70, 72}, -1);
 }
 
 TYPED_TEST(Policies, OddFactorsInRegistersAndWaves) {

@@ -35,7 +35,7 @@ template <class Target, class T> struct through_lds {
   matrix<T, col_major> to;
 
   TILE_FN void operator()() const {
-    constexpr distribution written = coalesced_copy::distribute(32, 32, row_major, bits_of<T>, Target::wave_size, 1);
+    constexpr distribution written = coalesced_copy(32, 32, 1, {copy_style::along_k, bits_of<T>, Target::wave_size});
     constexpr distribution read = transposed(written);
     const shared_tile<Target, T, shared_layout_for<Target, T>(written, read)> lds{0};
     store(lds, load<Target, written>(window(from)));

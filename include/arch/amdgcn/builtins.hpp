@@ -54,8 +54,9 @@ template <class Vector, class Unit> TILE_DEVICE Vector from_native(Unit unit) {
 template <class T> TILE_DEVICE auto lds_pointer(u32 address) {
   return reinterpret_cast<__attribute__((address_space(3))) T*>(__builtin_amdgcn_groupstaticsize() + address);
 }
-template <class T> TILE_DEVICE auto global_pointer(u64 address) {
-  return reinterpret_cast<__attribute__((address_space(1))) T*>(address);
+template <class T> TILE_DEVICE auto global_pointer(u64 base, u32 offset) {
+  return reinterpret_cast<__attribute__((address_space(1))) T*>(
+      reinterpret_cast<__attribute__((address_space(1))) char*>(base) + offset);
 }
 // NOLINTEND(performance-no-int-to-ptr)
 
@@ -111,17 +112,37 @@ template <int Bytes> TILE_DEVICE void buffer_load_lds(buffer_words buffer, u32 t
   __builtin_amdgcn_raw_ptr_buffer_load_lds(as_resource(buffer), lds_pointer<destination>(to), Bytes, offset, 0, 0, 0);
 }
 
-template <class Vector> TILE_DEVICE Vector global_load_tr(u64 address) {
+template <class Vector> TILE_DEVICE Vector global_load_tr(u64 base, u32 offset) {
   constexpr int words = Vector::word_count;
   if constexpr (words == 4)
     return from_native<Vector>(
-        __builtin_amdgcn_global_load_tr_b128_v8i16(global_pointer<native_vector<short, 2 * words>>(address)));
+        __builtin_amdgcn_global_load_tr_b128_v8i16(global_pointer<native_vector<short, 2 * words>>(base, offset)));
   else
     return from_native<Vector>(
-        __builtin_amdgcn_global_load_tr_b64_v2i32(global_pointer<native_vector<int, words>>(address)));
+        __builtin_amdgcn_global_load_tr_b64_v2i32(global_pointer<native_vector<int, words>>(base, offset)));
+}
+
+TILE_DEVICE void s_wait_dscnt() { asm volatile("s_wait_dscnt 0" ::: "memory"); }
+
+// These steer the compiler, and are no instruction.
+TILE_DEVICE void use_register(u32 value) { asm volatile("" ::"v"(value)); }
+TILE_DEVICE void define_register(u32& value) { asm volatile("" : "=v"(value)); }
+TILE_DEVICE void pin_to_vgpr(u32& value) { asm volatile("" : "+v"(value)); }
+TILE_DEVICE void pin_to_sgprs(u64& value) { asm("" : "+s"(value)); }
+template <class Vector> TILE_DEVICE void pin_to_agprs(Vector& value) {
+  auto unit = bit_cast<native_vector<f32, Vector::word_count>>(value);
+  asm volatile("" : "+a"(unit));
+  value = bit_cast<Vector>(unit);
 }
 
 #else
+
+inline void s_wait_dscnt() {}
+inline void use_register(u32 /*value*/) {}
+inline void define_register(u32& value) { value = ~0U; }
+inline void pin_to_vgpr(u32& /*value*/) {}
+inline void pin_to_sgprs(u64& /*value*/) {}
+template <class Vector> void pin_to_agprs(Vector& /*value*/) {}
 
 // Defined by the emulator.
 // NOLINTBEGIN(bugprone-reserved-identifier)
@@ -143,7 +164,7 @@ template <class Vector> Vector ds_read_tr(u32 address);
 template <class Vector> void ds_write(u32 address, const Vector& value);
 template <class Vector> Vector buffer_load(buffer_words buffer, u32 offset);
 template <int Bytes> void buffer_load_lds(buffer_words buffer, u32 to, u32 offset);
-template <class Vector> Vector global_load_tr(u64 address);
+template <class Vector> Vector global_load_tr(u64 base, u32 offset);
 
 #endif
 

@@ -8,15 +8,18 @@
 namespace tile::arch {
 
 // Lanes read at 32-bit offsets from a base that the whole wave shares, and that moves in scalar registers. The buffer
-// instructions' range check turns unwanted lanes off at no cost. A read that is not live touches no new memory.
+// instructions' range check turns unwanted lanes off at no cost. A read that is not live gives zeros.
 template <u32 ResourceFlags> class buffer_reader {
  public:
   static constexpr u32 max_span = 0x7fff0000;  // every offset that is read must be below this
   static constexpr u32 skip = max_span;        // an offset that reads as zero
 
-  TILE_FN explicit buffer_reader(const void* base) : first_(reinterpret_cast<u64>(base)), base_(first_) {}
+  TILE_FN explicit buffer_reader(const void* base) : base_(reinterpret_cast<u64>(base)) {}
 
-  TILE_FN void advance(u32 bytes) { base_ += bytes; }
+  TILE_FN void advance(u32 bytes) {
+    base_ += bytes;
+    pin_to_sgprs(base_);  // or an unrolled loop gets a descriptor for each of its steps, and copies to fill them
+  }
 
   template <class Vector> TILE_FN Vector read(u32 offset, bool live) const {
     return buffer_load<Vector>(resource(live), offset);
@@ -27,16 +30,22 @@ template <u32 ResourceFlags> class buffer_reader {
     buffer_load_lds<Bytes>(resource(live), to, offset);
   }
 
-  // This instruction has no range check, so a lane that is not wanted reads the first values again.
-  template <class Vector> TILE_FN Vector read_transposing(u32 offset, bool live) const {
-    return global_load_tr<Vector>((live ? base_ : first_) + (offset == skip ? 0 : offset));
+  // This instruction has no range check. Pinning the offset keeps the compiler from widening it to 64 bits.
+  template <class Vector> TILE_FN Vector read_transposing(u32& offset) const {
+    pin_to_vgpr(offset);
+    return global_load_tr<Vector>(base_, offset);
+  }
+
+  // For a load that was skipped: saves setting its registers.
+  template <class Vector> TILE_FN static void leave_undefined(Vector& values) {
+    TILE_UNROLL
+    for (u32& word : values.words) define_register(word);
   }
 
  private:
   // Addresses have 48 bits, so the stride above them is zero without the mask that the compiler would apply each step.
   TILE_FN buffer_words resource(bool live) const { return {base_, live ? max_span : 0, ResourceFlags}; }
 
-  u64 first_;
   u64 base_;
 };
 

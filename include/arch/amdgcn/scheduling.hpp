@@ -19,6 +19,11 @@ template <family Family> struct amdgcn_scheduling {
   // The fences cover LDS only, so that global loads stay in flight across the barrier.
   TILE_DEVICE static void sync_block() {
     __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup", "local");
+    // clang 22 drops the fence's own wait at the head of a loop if nothing is pending on the way in.
+    if constexpr (Family >= family::rdna4)
+      s_wait_dscnt();
+    else
+      __builtin_amdgcn_s_waitcnt(Family == family::rdna3 ? 0xfc07 : 0xc07f);  // lgkmcnt(0)
     __builtin_amdgcn_s_barrier();
     __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup", "local");
   }
@@ -36,16 +41,23 @@ template <family Family> struct amdgcn_scheduling {
     __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront", "local");
   }
 
-  // One wait in place of one for each load.
-  TILE_DEVICE static void wait_for_loads() {
-    if constexpr (Family <= family::cdna4) wait_until<0, 15>();
+  // Loads return in order, so waiting for the last one's result saves a wait for each of the others.
+  TILE_DEVICE static void wait_for(u32 loaded) { use_register(loaded); }
+
+  // gfx908 can accumulate only in AGPRs. Later CDNA needs them once a lane has more than 256 registers.
+  static constexpr bool uses_accumulator_file(int sum_registers, int waves) {
+    return Family == family::cdna1 || (sum_registers > 128 && register_budget(waves) > 256 && Family <= family::cdna4);
   }
+  template <class Vector> TILE_DEVICE static void keep_in_accumulator_file(Vector& sum) { pin_to_agprs(sum); }
 
   TILE_DEVICE static void commit_copies() {}
 
   // Waits for this wave's LDS reads, and for its copies into LDS but for the last Groups groups of PerGroup each.
   template <int Groups, int PerGroup> TILE_DEVICE static void wait_for_copies() {
-    wait_until<lesser(Groups * PerGroup, 62), 0>();
+    static_assert(Family <= family::cdna4);
+    // gfx9's s_waitcnt has vmcnt in bits 15:14 and 3:0, expcnt in 6:4 and lgkmcnt in 11:8.
+    constexpr int in_flight = lesser(Groups * PerGroup, 62);
+    __builtin_amdgcn_s_waitcnt((in_flight / 16 << 14) | 0x70 | in_flight % 16);
   }
 
   template <int Priority> TILE_DEVICE static void set_priority() { __builtin_amdgcn_s_setprio(Priority); }
@@ -58,13 +70,6 @@ template <family Family> struct amdgcn_scheduling {
     constexpr int masks[] = {0x8, 0x20, 0x100, 0x200};  // LLVM's, in the order of instruction_kind
     constexpr int mask = masks[static_cast<int>(Kind)];
     if constexpr (Count > 0) __builtin_amdgcn_sched_group_barrier(mask, Count, 0);
-  }
-
- private:
-  // gfx9's s_waitcnt has vmcnt in bits 15:14 and 3:0, expcnt in 6:4 and lgkmcnt in 11:8.
-  template <int Global, int Lds> TILE_DEVICE static void wait_until() {
-    static_assert(Family <= family::cdna4);
-    __builtin_amdgcn_s_waitcnt((Global / 16 << 14) | (Lds << 8) | 0x70 | Global % 16);
   }
 };
 

@@ -17,8 +17,7 @@ __global__ __launch_bounds__(thread_limit<Program>, 1) void entry(const __grid_c
 }
 #elif defined(TILE_BACKEND_HIP)
 template <class Program>
-__attribute__((global, amdgpu_flat_work_group_size(thread_limit<Program>,
-                                                   thread_limit<Program>))) void entry(const Program program) {
+__attribute__((global, amdgpu_flat_work_group_size(1, thread_limit<Program>))) void entry(const Program program) {
   if constexpr (Program::target_type::is_compiling()) program();
 }
 #endif

@@ -30,6 +30,7 @@ struct shared_layout {
   }
 
   constexpr int unswizzled(int offset) const {
+    TILE_UNROLL
     for (int bit = swizzle.size - 1; bit >= 0; --bit) offset ^= ((offset >> bit) & 1) * swizzle[bit];
     return offset;
   }

@@ -18,6 +18,11 @@ concept target = requires(std::string_view processor) {
   typename Target::shapes;
 };
 
+struct block_size {
+  int threads;
+  int lds_bytes;
+};
+
 // What a schedule can ask the compiler to interleave.
 enum class instruction_kind { matrix, global_load, lds_read, lds_write };
 

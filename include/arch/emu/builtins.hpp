@@ -110,8 +110,8 @@ template <int Bytes> void buffer_load_lds(buffer_words buffer, u32 to, u32 offse
   ds_write(to + emu::lane() * Bytes, buffer_load<vector<u32, Bytes / 4>>(buffer, offset));
 }
 
-template <class Vector> Vector global_load_tr(u64 address) {
-  return emu::transpose_in_groups<8>(emu::read_host<Vector>(address));
+template <class Vector> Vector global_load_tr(u64 base, u32 offset) {
+  return emu::transpose_in_groups<8>(emu::read_host<Vector>(base + offset));
 }
 
 }  // namespace tile::arch

@@ -14,6 +14,7 @@ template <class Self, bool HasMatrixStore> struct nvptx_target : nvptx_memory<Ha
   using mma = nvptx_mma<A, B, C, M, N, K, Flags, Self>;
   using shapes = mma_sync_shapes;
 
+  static constexpr bool uses_accumulator_file(int /*sum_registers*/, int /*waves*/) { return false; }
   static constexpr int register_budget(int waves) { return lesser(255, 2048 / waves); }
 
   TILE_DEVICE static u32 thread_index() { return threadIdx.x; }
@@ -34,7 +35,7 @@ template <class Self, bool HasMatrixStore> struct nvptx_target : nvptx_memory<Ha
   }
 
   // ptxas takes no hints on scheduling.
-  TILE_DEVICE static void wait_for_loads() {}
+  TILE_DEVICE static void wait_for(u32 /*loaded*/) {}
   TILE_DEVICE static void keep_order() {}
   template <int Priority> TILE_DEVICE static void set_priority() {}
   template <instruction_kind Kind, int Count> TILE_DEVICE static void place_next() {}

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <arch/core/target.hpp>
 #include <arch/emu/grid.hpp>
 #include <cstring>
 #include <new>
@@ -23,10 +24,11 @@ class emulated_runtime {
   static void copy(void* to, const void* from, std::size_t bytes) { std::memcpy(to, from, bytes); }
   static void synchronize() {}
 
-  template <class Program> static void run(const Program& program, u32 blocks) {
+  template <class Program>
+  static void run(const Program& program, u32 blocks, block_size size = {Program::threads, Program::lds_bytes}) {
     using target = typename Program::target_type;
     emu::run_grid(
-        {target::family, target::wave_size, Program::threads, Program::lds_bytes}, blocks,
+        {target::family, target::wave_size, size.threads, size.lds_bytes}, blocks,
         [](const void* erased) { (*static_cast<const Program*>(erased))(); }, &program);
   }
 

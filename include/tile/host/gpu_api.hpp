@@ -14,6 +14,7 @@
 #define TILE_GPU(name) hip##name
 #endif
 
+#include <arch/core/target.hpp>
 #include <tile/core/error.hpp>
 
 namespace tile::gpu_api {
@@ -43,9 +44,10 @@ inline void allow_lds(const void* entry, int bytes) {
   check(cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes), "reserve shared memory");
 }
 
-template <class Program> cudaError_t launch(const void* entry, u32 blocks, void** arguments, stream queue) {
+template <class Program>
+cudaError_t launch(const void* entry, u32 blocks, block_size size, void** arguments, stream queue) {
   cudaLaunchAttribute attributes[2]{};
-  cudaLaunchConfig_t config{dim3(blocks), dim3(Program::threads), Program::lds_bytes, queue, attributes, 0};
+  cudaLaunchConfig_t config{dim3(blocks), dim3(size.threads), static_cast<u32>(size.lds_bytes), queue, attributes, 0};
   if constexpr (requires { requires Program::cluster > 1; }) {
     attributes[config.numAttrs].id = cudaLaunchAttributeClusterDimension;
     attributes[config.numAttrs++].val.clusterDim = {Program::cluster, 1, 1};
@@ -71,8 +73,9 @@ inline std::string compile_flag(const std::string& processor) { return "--offloa
 // AMD kernels may use all of LDS without asking.
 inline void allow_lds(const void* /*entry*/, int /*bytes*/) {}
 
-template <class Program> hipError_t launch(const void* entry, u32 blocks, void** arguments, stream queue) {
-  return hipLaunchKernel(entry, dim3(blocks), dim3(Program::threads), arguments, Program::lds_bytes, queue);
+template <class Program>
+hipError_t launch(const void* entry, u32 blocks, block_size size, void** arguments, stream queue) {
+  return hipLaunchKernel(entry, dim3(blocks), dim3(size.threads), arguments, static_cast<u32>(size.lds_bytes), queue);
 }
 #endif
 

@@ -62,7 +62,8 @@ class gpu_runtime {
     gpu_api::check(TILE_GPU(StreamSynchronize)(stream_), "finish the queued work");
   }
 
-  template <class Program> void run(const Program& program, u32 blocks) const {
+  template <class Program>
+  void run(const Program& program, u32 blocks, block_size size = {Program::threads, Program::lds_bytes}) const {
     const selection selected(index_);
     const void* const entry = reinterpret_cast<const void*>(&arch::entry<Program>);
     // Once for each device, where the index allows.
@@ -71,7 +72,7 @@ class gpu_runtime {
     if ((prepared & bit) == 0) prepare(entry, Program::threads, Program::lds_bytes);
     prepared |= bit;
     void* arguments[] = {const_cast<Program*>(&program)};
-    gpu_api::check(gpu_api::launch<Program>(entry, blocks, arguments, stream_), "launch a kernel");
+    gpu_api::check(gpu_api::launch<Program>(entry, blocks, size, arguments, stream_), "launch a kernel");
   }
 
  protected:

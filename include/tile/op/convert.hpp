@@ -1,6 +1,7 @@
 // Moves a tile from one distribution to another within each wave: by nothing, by register moves or by lane shuffles.
 #pragma once
 
+#include <arch/core/byte_permute.hpp>
 #include <tile/core/register_tile.hpp>
 
 namespace tile {
@@ -40,6 +41,25 @@ TILE_FN register_tile<Target, T, To> move_registers(const register_tile<Target, 
     TILE_UNROLL
     for (int w = 0; w < result.values.word_count; ++w)
       result.values.words[w] = tile.values.words[coord_at<sources>(w * per_word).row / per_word];
+  } else if constexpr ((per_word == 2 || per_word == 4) && To.register_count() % per_word == 0) {
+    TILE_UNROLL
+    for (int w = 0; w < result.values.word_count; ++w) {
+      // A word of the 16-bit halves that hold two values. With 8-bit values, a transpose needs each such word twice.
+      const auto source = [w](int value) {
+        return static_cast<u32>(coord_at<source_digits(From.registers, To.registers)>(w * per_word + value).row);
+      };
+      const auto halves = [&](u32 a, u32 b) {
+        const u32 a_at = a % per_word * 2 / per_word * 2;
+        const u32 b_at = b % per_word * 2 / per_word * 2 + 4;
+        return arch::permute_bytes(tile.values.words[a / per_word], tile.values.words[b / per_word], a_at, a_at + 1,
+                                   b_at, b_at + 1);
+      };
+      result.values.words[w] = halves(source(0), source(1));
+      if constexpr (per_word == 4)
+        result.values.words[w] =
+            arch::permute_bytes(result.values.words[w], halves(source(2), source(3)), source(0) % 2, 2 + source(1) % 2,
+                                4 + source(2) % 2, 6 + source(3) % 2);
+    }
   } else if constexpr (per_word > 1) {
     TILE_UNROLL
     for (int i = 0; i < result.size; ++i) result.values.set_field(i, tile.values.field(coord_at<sources>(i).row));

@@ -29,20 +29,18 @@ template <class Engine, class Tile> struct tile_place {
 // Engine is the pipeline's side: it moves the operands and knows how to store.
 template <class Engine> class block {
  public:
-  TILE_FN block(Engine& engine, position origin) : engine_(engine), origin_(origin) {}
+  TILE_FN explicit block(Engine& engine) : engine_(engine) {}
 
-  TILE_FN position origin() const { return origin_; }
+  TILE_FN position origin() const { return engine_.origin(); }
   TILE_FN typename Engine::accumulator accumulator() const { return {}; }
 
   // Calls multiply(a, b) for each slice along K. Call it once, from all threads.
-  template <class Multiply> TILE_FN void for_each_slice(Multiply multiply) {
-    engine_.for_each_slice(origin_, multiply);
-  }
+  template <class Multiply> TILE_FN void for_each_slice(Multiply multiply) { engine_.for_each_slice(multiply); }
 
   // Calls finish(piece, place) for pieces of a result that are small enough to leave registers for other inputs.
   template <class Tile, class Finish> TILE_FN void for_each_piece(const Tile& result, Finish finish) const {
     tile::for_each_piece<Engine::piece_limit>(result, [&]<class Piece>(const Piece& piece, coord at) {
-      TILE_INLINE_CALL finish(piece, tile_place<Engine, Piece>{origin_ + at});
+      TILE_INLINE_CALL finish(piece, tile_place<Engine, Piece>{origin() + at});
     });
   }
 
@@ -52,7 +50,6 @@ template <class Engine> class block {
 
  private:
   Engine& engine_;
-  position origin_;
 };
 
 }  // namespace tile

@@ -26,14 +26,14 @@ template <class Target, class A, class B, tile_shape Shape> constexpr auto row_m
   static_assert(Shape.m % Shape.waves_m == 0 && Shape.n % Shape.waves_n == 0,
                 "The waves do not cover the tile: make m a multiple of waves_m, and n of waves_n.");
   constexpr arch::wave_tile tile{Shape.m / Shape.waves_m, Shape.n / Shape.waves_n, Shape.k, Shape.instruction};
-  using direct = arch::select_mma<Target, A, B, f32, tile>;
+  using direct = arch::select_mma<Target, A, B, sum_type<A>, tile>;
   static_assert(arch::mma_instruction<direct>,
                 "No matrix instruction of this target has these types and divides (m / waves_m, n / waves_n, k).");
   if constexpr (direct::c_layout.registers[0].step.row == 0)
     return std::type_identity<direct>{};
   else
     return std::type_identity<
-        transposed_mma<typename Target::template mma<B, A, f32, direct::kN, direct::kM, direct::kK>>>{};
+        transposed_mma<typename Target::template mma<B, A, sum_type<A>, direct::kN, direct::kM, direct::kK>>>{};
 }
 
 constexpr digits as_rows(digits index) {
@@ -59,7 +59,10 @@ constexpr distribution tile_fragment(const distribution& fragment, const axis_pl
 
 }  // namespace detail
 
-template <class Target, class A, class B, tile_shape Shape, class Policies> struct block_mma {
+// ReadBytes is how much of a row along K a lane can get with one load.
+template <class Target, class A, class B, tile_shape Shape, class Policies, class Waves = typename Policies::waves,
+          int ReadBytes = Target::operand_read_bytes>
+struct block_mma {
   using instruction = typename decltype(detail::row_major_instruction<Target, A, B, Shape>())::type;
   using pre = typename Policies::pre;
   using post = typename Policies::post;
@@ -69,8 +72,8 @@ template <class Target, class A, class B, tile_shape Shape, class Policies> stru
   static constexpr distribution right_fragment = pre::outer(transposed(instruction::b_layout));
   static constexpr distribution result_fragment = post::outer(instruction::c_layout);
 
-  // A step is multiplied in slices: as many instructions along K as share one LDS read of the widest kind.
-  static constexpr int k_run = 8 * Target::operand_read_bytes / bits_of<A>;
+  // A step is multiplied in slices: as many instructions along K as share one load.
+  static constexpr int k_run = 8 * ReadBytes / bits_of<A>;
   static constexpr int repeats_m = Shape.m / (Shape.waves_m * instruction::kM);
   static constexpr int repeats_n = Shape.n / (Shape.waves_n * instruction::kN);
   static constexpr int repeats_k =
@@ -78,8 +81,8 @@ template <class Target, class A, class B, tile_shape Shape, class Policies> stru
   static constexpr int slice_k = repeats_k * instruction::kK;
   static constexpr int slices = Shape.k / slice_k;
 
-  static constexpr axis_placement along_m = Policies::waves::place_m(result_fragment, repeats_m, Shape.waves_m);
-  static constexpr axis_placement along_n = Policies::waves::place_n(result_fragment, repeats_n, Shape.waves_n);
+  static constexpr axis_placement along_m = Waves::place_m(result_fragment, repeats_m, Shape.waves_m);
+  static constexpr axis_placement along_n = Waves::place_n(result_fragment, repeats_n, Shape.waves_n);
   static constexpr axis_placement along_k = place_along_columns(left_fragment, repeats_k, 1, k_run);
 
   using left_slice =
@@ -97,6 +100,8 @@ template <class Target, class A, class B, tile_shape Shape, class Policies> stru
   // A sum of products in the instruction's own layout. It starts at zero, and get() is the only way to read it.
   class accumulator {
    public:
+    TILE_FN accumulator() { pin(); }
+
     TILE_FN void add_product(const left_slice& left, const right_slice& right) {
       TILE_UNROLL
       for (int k = 0; k < repeats_k; ++k) {
@@ -108,7 +113,8 @@ template <class Target, class A, class B, tile_shape Shape, class Policies> stru
       }
     }
 
-    TILE_FN result get() const {
+    TILE_FN result get() {
+      pin();
       using fragment = register_tile<Target, typename instruction::CType, instruction::c_layout>;
       result tile{};
       TILE_UNROLL
@@ -119,6 +125,15 @@ template <class Target, class A, class B, tile_shape Shape, class Policies> stru
     }
 
    private:
+    // Unless told where the sum is before and after the loop, clang moves it between register files in every step.
+    TILE_FN void pin() {
+      if constexpr (Target::uses_accumulator_file(sizeof(sums_) / 4, Shape.waves())) {
+        TILE_UNROLL
+        for (int i = 0; i < repeats_m * repeats_n; ++i)
+          Target::keep_in_accumulator_file(sums_[i / repeats_n][i % repeats_n]);
+      }
+    }
+
     template <distribution Inner, class Vector, int Count, class Slice>
     TILE_FN static void prepare(Vector (&operands)[Count], const Slice& slice, int k) {
       using fragment = register_tile<Target, typename Slice::value_type, pre::outer(Inner)>;

@@ -1,7 +1,7 @@
 // The pipelines that launch() uses when none is named.
 #pragma once
 
-#include <tile/pipeline/register_staged.hpp>
+#include <tile/pipeline/staged_pipeline.hpp>
 
 #ifdef TILE_BACKEND_CUDA
 #include <tile/pipeline/tma_pipeline.hpp>
@@ -11,13 +11,23 @@ namespace tile {
 
 template <class Target> struct default_pipelines {
   using small = register_staged<tile_shape{.m = 64, .n = 64, .k = 32, .waves_m = 2, .waves_n = 2}>;
-  using large =
-      std::conditional_t<Target::wave_size == 64,
-                         register_staged<tile_shape{.m = 256, .n = 256, .k = 32, .waves_m = 2, .waves_n = 4}>,
-                         register_staged<tile_shape{.m = 128, .n = 128, .k = 32, .waves_m = 2, .waves_n = 2}>>;
+
+  static constexpr tile_shape eight_waves{.m = 256, .n = 256, .k = 32, .waves_m = 2, .waves_n = 4};
+  using on_cdna =
+      std::conditional_t<Target::lds_copy_bytes == 16, async_ping_pong<eight_waves>, ping_pong<eight_waves>>;
+  using on_rdna = register_staged<tile_shape{.m = 128, .n = 256, .k = 32, .waves_m = 2, .waves_n = 4}>;
+  using large = std::conditional_t<Target::wave_size == 64, on_cdna, on_rdna>;
+
+  // For CDNA: fewer instructions than ping-pong, but a little slower where both were measured.
+  using four_waves = interleaved<tile_shape{.m = 256, .n = 256, .k = 32, .waves_m = 2, .waves_n = 2}>;
 };
 
 #ifdef TILE_BACKEND_CUDA
+template <> struct default_pipelines<sm_80> {
+  using small = register_staged<tile_shape{.m = 64, .n = 64, .k = 32, .waves_m = 2, .waves_n = 2}>;
+  using large = async_copy<tile_shape{.m = 128, .n = 256, .k = 32, .waves_m = 2, .waves_n = 4}, 4>;
+};
+
 template <> struct default_pipelines<sm_90a> {
   using small = tma_pipeline<tile_shape{.m = 64, .n = 128, .k = 64, .waves_m = 4}, tma_options{.stages = 8}>;
   using large =

@@ -1,78 +1,165 @@
-// One operand's way from global memory through LDS to the registers that the instruction reads.
+// The ways of one operand from global memory to the registers that the instruction reads. All tiles here are rows by k,
+// and Slice is the register tile that the block's product takes.
 #pragma once
 
-#include <tile/op/global_access.hpp>
 #include <tile/op/shared_access.hpp>
+#include <tile/pipeline/step_reader.hpp>
 
 namespace tile {
 
-// Reads whole steps along K with no bounds check in the loop: each lane's offsets are computed once, and only the
-// wave's base moves. Rows beyond the matrix read as zero or as nearby memory of it; they reach no element of D.
-template <class Target, class T, order Order, distribution Layout> class step_reader {
-  static constexpr distribution in_memory = Order == row_major ? Layout : transposed(Layout);
-  static constexpr int length = detail::global_run<T>(in_memory);
-  static constexpr distribution ordered = columns_first(in_memory, length);
-  static constexpr int runs = Layout.register_count() / length;
-  static constexpr int rows = Layout.rows(), step_k = Layout.cols(), lines = in_memory.rows();
-  using reader = typename Target::reader;
+// The tile with its contiguous axis along the columns.
+constexpr distribution as_in_memory(order storage, const distribution& layout) {
+  return storage == row_major ? layout : transposed(layout);
+}
+
+// From global memory into registers, in the distribution Copy.
+template <class Target, class T, order Order, distribution Copy, bool Transposing = false> class register_fetch {
+  static constexpr distribution in_memory = as_in_memory(Order, Copy);
+  static constexpr int length = Transposing ? 8 : detail::global_run<T>(in_memory);
+  static constexpr distribution ordered = Transposing ? in_memory : columns_first(in_memory, length);
 
  public:
-  using staged = register_tile<Target, T, Order == row_major ? ordered : transposed(ordered)>;
+  using step = register_tile<Target, T, as_in_memory(Order, ordered)>;
+  static constexpr int loads = step::size / length;
+  using reader = step_reader<Target, T, Order, coord{Copy.rows(), Copy.cols()}, length, loads>;
 
-  // How many steps from the start of K can be read this way. The rest need bounds checks.
-  TILE_FN static int whole_steps(const tile_window<const T, Order>& from) {
-    constexpr i64 longest_stride = reader::max_span / (lines * sizeof(T));
-    if (from.view.stride >= longest_stride) return 0;
-    if (Target::needs_aligned_vectors && !is_aligned(from.view, length * sizeof(T))) return 0;
-    // A run that hangs over the edge of one of the last lines could leave the matrix.
-    const bool overhangs = Order == col_major && from.visible(rows, 0).row % length != 0;
-    return static_cast<int>(static_cast<u64>(greater<i64>(from.view.cols - (overhangs ? length : 0), 0)) / step_k);
+  TILE_FN static reader open(const tile_window<const T, Order>& from) {
+    return reader(
+        from,
+        [](int run) {
+          if constexpr (Transposing) {
+            constexpr distribution pointing{
+                {}, transposing_lanes(ordered, length, Target::transposing_load_lanes), ordered.waves};
+            return thread_origin<Target, transposed(pointing)>() + coord_at<step::layout.registers>(run * length);
+          } else {
+            return step::coord_of(run * length);
+          }
+        },
+        Transposing ? 0 : Target::reader::skip);
   }
 
-  TILE_FN explicit step_reader(const tile_window<const T, Order>& from)
-      : reader_(from.data()), step_bytes_(static_cast<u32>(from.view.offset(0, step_k) * sizeof(T))) {
-    const int visible = from.visible(rows, 0).row;
-    const auto stride = static_cast<u32>(from.view.stride);
-    TILE_UNROLL
-    for (int i = 0; i < runs; ++i) {
-      const coord at = staged::coord_of(i * length);
-      const u32 element = Order == row_major ? at.row * stride + at.col : at.col * stride + at.row;
-      offsets_[i] = at.row < visible ? element * u32{sizeof(T)} : reader::skip;
-    }
-  }
-
-  // A pipeline prefetches past the last step. Those reads are not live.
-  TILE_FN staged next(bool live) {
-    staged tile;
-    TILE_UNROLL
-    for (int i = 0; i < runs; ++i) tile.values.set_run(i, reader_.template read<vector<T, length>>(offsets_[i], live));
-    reader_.advance(step_bytes_);
+  TILE_FN static step fetch(reader& from, bool live) {
+    const step tile{from.template read<Transposing>(live)};
+    from.advance();
     return tile;
   }
-
- private:
-  reader reader_;
-  u32 step_bytes_;
-  u32 offsets_[runs];
 };
 
-// Slice is the register tile that the block's product takes. The operand's LDS buffers start at Address.
-template <class Slice, order Order, distribution Copy, u32 Address> struct operand_stream {
+// The slices of one step, one after the other.
+constexpr distribution whole_step(distribution slice, int step_k) {
+  slice.registers.append(stepping(step_k / slice.cols(), {0, slice.cols()}));
+  return slice;
+}
+
+// No LDS: each wave loads its own slices.
+template <class Slice, order Order, int StepK>
+struct direct_stream
+    : register_fetch<typename Slice::target_type, typename Slice::value_type, Order, whole_step(Slice::layout, StepK)> {
+  static constexpr int buffer_bytes = 0;
+
+  template <class Step> TILE_FN static Slice slice_of(const Step& fetched, int part) {
+    return {convert<whole_step(Slice::layout, StepK)>(fetched).values.template run<Slice::size>(part)};
+  }
+};
+
+// An operand's buffers in LDS. If Transposed, their lines run along the operand's rows.
+template <class Slice, shared_layout Layout, bool Transposed> struct operand_buffers {
   using target_type = typename Slice::target_type;
   using value_type = typename Slice::value_type;
-  using reader = step_reader<target_type, value_type, Order, Copy>;
-  static constexpr shared_layout layout = shared_layout_for<target_type, value_type>(Copy, Slice::layout);
-  static constexpr int buffer_bytes = layout.bytes();
-  static constexpr int slice_k = Slice::layout.cols();
+  static constexpr shared_layout layout = Layout;
+  static constexpr int buffer_bytes = Layout.bytes();
+  static constexpr int reads =
+      Slice::size / target_type::plan_transfer(as_in_memory(Transposed ? col_major : row_major, Slice::layout),
+                                               bits_of<value_type>, direction::read)
+                        .length;
 
-  TILE_FN static shared_tile<target_type, value_type, layout> tile_in(int buffer) {
-    return {Address + buffer * buffer_bytes};
+  template <class Step> TILE_FN static void write(u32 address, const Step& fetched) {
+    const shared_tile<target_type, value_type, Layout> buffer{address};
+    if constexpr (Transposed)
+      store(buffer, transposed(fetched));
+    else
+      store(buffer, fetched);
   }
 
-  TILE_FN static Slice read(int buffer, int part) { return load<Slice::layout>(tile_in(buffer), {0, part * slice_k}); }
+  TILE_FN static Slice read(u32 address, int part) {
+    const shared_tile<target_type, value_type, Layout> buffer{address};
+    constexpr int slice_k = Slice::layout.cols();
+    if constexpr (Transposed)
+      return transposed(load<transposed(Slice::layout)>(buffer, {part * slice_k, 0}));
+    else
+      return load<Slice::layout>(buffer, {0, part * slice_k});
+  }
+};
 
-  TILE_FN static auto load_checked(const tile_window<const value_type, Order>& from) {
-    return load<target_type, reader::staged::layout>(from);
+// Through registers into LDS, where k is always contiguous.
+template <class Slice, order Order, distribution Copy, bool Transposing, class Target = typename Slice::target_type,
+          class T = typename Slice::value_type>
+struct register_stream : register_fetch<Target, T, Order, Copy, Transposing>,
+                         operand_buffers<Slice, shared_layout_for<Target, T>(Copy, Slice::layout), false> {
+  static constexpr int writes =
+      Copy.register_count() / Target::plan_transfer(Copy, bits_of<T>, direction::write).length;
+};
+
+namespace detail {
+
+// Lanes land one after the other, so a panel is as wide as the lanes of `lines` reach.
+template <class Target, class T>
+constexpr shared_layout landing_layout(const distribution& lines, const distribution& read) {
+  int pitch = Target::lds_copy_bytes;
+  for (const digit& d : lines.lanes) pitch *= d.step.col != 0 ? 2 : 1;
+  const lds_access reading = access_of<Target, T>(read, direction::read);
+  return swizzled_for({lines.rows(), pitch, lines.cols() * bits_of<T> / 8 / pitch}, bits_of<T>, reading, reading);
+}
+
+}  // namespace detail
+
+// Straight into LDS, as it lies in global memory. The copy cannot swizzle where a lane lands, so each lane fetches
+// whatever belongs there.
+template <class Slice, order Order, distribution Copy, class Target = typename Slice::target_type,
+          class T = typename Slice::value_type>
+class async_stream
+    : public operand_buffers<
+          Slice, detail::landing_layout<Target, T>(as_in_memory(Order, Copy), as_in_memory(Order, Slice::layout)),
+          Order == col_major> {
+  static constexpr distribution lines = as_in_memory(Order, Copy);
+  static constexpr shared_layout swizzled = async_stream::layout;
+  static constexpr int length = Target::lds_copy_bytes / sizeof(T);
+  static constexpr shared_layout unswizzled{swizzled.rows, swizzled.pitch, swizzled.panels};
+  static_assert(!Target::lds_copy_is_per_wave || lines.lanes.find(copy_bit()) < 0,
+                "A piece is too small to fill a wave's copy into LDS: use a larger k or a coarser mapping.");
+
+  TILE_FN static u32 landing(coord at) {
+    constexpr shared_layout plain = unswizzled;
+    return plain.offset(at, bits_of<T>);
+  }
+
+ public:
+  using step = register_tile<Target, T, Copy>;
+  static constexpr int loads = step::size / length;
+  static constexpr int writes = 0;
+
+  struct reader : step_reader<Target, T, Order, coord{Copy.rows(), Copy.cols()}, length, loads> {
+    u32 lands_at;
+  };
+
+  TILE_FN static reader open(const tile_window<const T, Order>& from) {
+    const auto source_of = [](int run) {
+      constexpr shared_layout layout = swizzled;
+      const u32 linear =
+          layout.unswizzled(landing(thread_origin<Target, lines>() + coord_at<lines.registers>(run * length)));
+      const int line = linear / layout.pitch % layout.rows;
+      const int along = (linear / (layout.pitch * layout.rows) * layout.pitch + linear % layout.pitch) / sizeof(T);
+      return Order == row_major ? coord{line, along} : coord{along, line};
+    };
+    const u32 mine = landing(thread_origin<Target, lines>());
+    return {{from, source_of, Target::reader::skip}, Target::lds_copy_is_per_wave ? Target::uniform(mine) : mine};
+  }
+
+  TILE_FN static void start_copy(reader& from, u32 address, bool live) {
+    TILE_UNROLL
+    for (int i = 0; i < loads; ++i)
+      from.copy_to_lds(i, address + from.lands_at + landing(coord_at<lines.registers>(i * length)), live);
+    from.advance();
   }
 };
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <tile/op/stages.hpp>
-#include <tile/pipeline/copy_distribution.hpp>
+#include <tile/pipeline/global_mapping.hpp>
 #include <tile/pipeline/tile_order.hpp>
 #include <tile/pipeline/wave_distribution.hpp>
 
@@ -12,8 +12,8 @@ struct default_policies {
   using pre = duplicate_from_lds;
   using mma = issue_by_rows;
   using post = shuffle_into_runs;
-  using waves = interleaved_waves;
-  using copy = coalesced_copy;
+  using waves = interleaved_columns;
+  using mapping = workgroup_level;
   using tile_order = banded_order<8>;
 };
 

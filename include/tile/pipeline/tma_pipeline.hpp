@@ -64,6 +64,9 @@ template <class Target, class Feed, tile_shape Shape, tma_options Options> class
 
   TILE_DEVICE explicit tma_engine(int steps) : steps_(steps) {}
 
+  TILE_DEVICE void start(position origin) { origin_ = origin; }
+  TILE_DEVICE position origin() const { return origin_; }
+
   TILE_DEVICE static void init_barriers() {
     for (cursor at; at.parity == 0; at.advance()) {
       at.full().init(1);
@@ -83,7 +86,7 @@ template <class Target, class Feed, tile_shape Shape, tma_options Options> class
     }
   }
 
-  template <class Multiply> TILE_DEVICE void for_each_slice(position /*origin*/, Multiply& multiply) {
+  template <class Multiply> TILE_DEVICE void for_each_slice(Multiply& multiply) {
     using instruction = typename composed::instruction;
     const int first_row = Target::uniform(Target::thread_index() / arch::warpgroup_threads) * instruction::kM;
     cursor previous = at_;
@@ -136,6 +139,7 @@ template <class Target, class Feed, tile_shape Shape, tma_options Options> class
   }
 
   int steps_;
+  position origin_;
   cursor at_;
 };
 
@@ -181,7 +185,8 @@ template <class ShapeConstant, class OptionsConstant, class Policies> struct pro
       } else {
         if constexpr (moves_registers) arch::grow_registers<consumer_registers>();
         for_each_tile([&](position origin) {
-          block work(mine, origin);
+          mine.start(origin);
+          block work(mine);
           kernel.run(work);
         });
         arch::bulk_wait_until_read();

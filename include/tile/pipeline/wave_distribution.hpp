@@ -19,8 +19,9 @@ struct axis_placement {
 };
 
 // Lays out `repeats` instructions in each of `waves` waves along the columns of `fragment`. Each lane gets up to `run`
-// neighbouring columns, from its own registers first and then from the next instructions.
-constexpr axis_placement place_along_columns(const distribution& fragment, int repeats, int waves, int run) {
+// neighbouring columns, from its own registers and then from the next instructions, or the other way round.
+constexpr axis_placement place_along_columns(const distribution& fragment, int repeats, int waves, int run,
+                                             bool repeats_first = false) {
   axis_placement axis;
   int step = 1;
   const auto next = [&step](int radix) {
@@ -28,7 +29,7 @@ constexpr axis_placement place_along_columns(const distribution& fragment, int r
     return digit{radix, {0, step / radix}};
   };
   const int bits = stepping(fragment.cols(), {}).size;
-  for (int bit = 0; bit < bits && step < run; ++bit)
+  for (int bit = 0; bit < bits && step < run && !repeats_first; ++bit)
     if (fragment.registers.find(col_bit(1 << bit)) >= 0) axis.instruction_bits[bit] = next(2).step.col;
   for (; step < run && repeats % 2 == 0; repeats /= 2) axis.repeats.push(next(2));
   for (int bit = 0; bit < bits; ++bit)
@@ -53,9 +54,21 @@ struct blocked_waves {
 
 // Neighbouring instructions take turns at the columns, so that a lane holds eight in a row and stores 128 bits at a
 // time with no shuffle. It only changes which rows of B each instruction reads.
-struct interleaved_waves : blocked_waves {
+struct interleaved_columns : blocked_waves {
   static constexpr axis_placement place_n(const distribution& result, int repeats, int waves) {
     return place_along_columns(result, repeats, waves, 8);
+  }
+};
+
+// Neighbouring instructions take turns at both rows and columns. A lane then holds neighbouring rows of A and columns
+// of B, which widens its loads where K is the strided axis and there is no LDS to transpose in, and its stores of D
+// in either order.
+struct interleaved_waves {
+  static constexpr axis_placement place_m(const distribution& result, int repeats, int waves) {
+    return place_n(transposed(result), repeats, waves);
+  }
+  static constexpr axis_placement place_n(const distribution& result, int repeats, int waves) {
+    return place_along_columns(result, repeats, waves, 8, true);
   }
 };
 

@@ -1,0 +1,162 @@
+// The device side of the pipelines in which every wave both moves data and multiplies.
+#pragma once
+
+#include <tile/pipeline/block_mma.hpp>
+#include <tile/pipeline/schedules.hpp>
+#include <tile/pipeline/staged_operands.hpp>
+
+namespace tile {
+
+// Trades lane bits for register bits until each lane holds 16 bytes in a row, if its registers allow.
+constexpr distribution widened_for_stores(distribution layout, int element_bits) {
+  for (int run = 1; run * element_bits < 8 * max_access_bytes; run *= 2) {
+    if (layout.registers.find(col_bit(run)) >= 0) continue;
+    const int lane = layout.lanes.find(col_bit(run));
+    digit* given = nullptr;
+    for (digit& d : layout.registers)
+      if (d.radix == 2 && d.step.col * element_bits >= 8 * max_access_bytes && given == nullptr) given = &d;
+    if (lane < 0 || given == nullptr) break;
+    layout.lanes[lane] = *given;
+    *given = col_bit(run);
+  }
+  return layout;
+}
+
+// Which loops a kernel has: the schedule's, a slow one with bounds checks and 64-bit addresses, or both.
+enum class loops { fast, checked, both };
+
+// Shape is the part of the block that is fixed at compile time. The block is a grid of `copies` of it, chosen at
+// launch.
+template <class Target, class Feed, tile_shape Shape, class Schedule, class Policies, int MostCopies, loops Loops>
+class staged_engine {
+  static constexpr operand_path path = Schedule::path;
+  static constexpr order a_order = decltype(Feed{}.left())::storage;
+  static constexpr order b_order = decltype(Feed{}.right())::storage;
+  static_assert(path != operand_path::straight_to_lds || Target::lds_copy_bytes > 0,
+                "This target cannot copy straight to LDS: use register_staged or ping_pong.");
+
+  // A transposing read of LDS needs neighbouring rows of B in neighbouring lanes.
+  using waves = std::conditional_t<path == operand_path::straight_to_lds && b_order == col_major, blocked_waves,
+                                   typename Policies::waves>;
+  using composed = block_mma<Target, typename Feed::left_type, typename Feed::right_type, Shape, Policies, waves,
+                             path == operand_path::direct ? max_access_bytes : Target::operand_read_bytes>;
+  using mapping_type = typename Policies::mapping;
+
+  static constexpr mapping_type mapping_of(coord wave, coord grid) {
+    return {{composed::instruction::kM, composed::instruction::kN}, wave, grid, Shape.k};
+  }
+
+  template <class Slice, side Side, order Order> static constexpr auto stream_for() {
+    constexpr int bits = bits_of<typename Slice::value_type>;
+    constexpr mapping_type fixed =
+        mapping_of({Shape.m / Shape.waves_m, Shape.n / Shape.waves_n}, {Shape.waves_m, Shape.waves_n});
+    if constexpr (path == operand_path::direct) {
+      return std::type_identity<direct_stream<Slice, Order, Shape.k>>{};
+    } else if constexpr (path == operand_path::straight_to_lds) {
+      constexpr copy_style style = Order == row_major ? copy_style::along_k : copy_style::along_rows;
+      return std::type_identity<
+          async_stream<Slice, Order, fixed.copy(Side, {style, bits, Target::wave_size, Target::lds_copy_bytes})>>{};
+    } else {
+      constexpr bool transposing = Order == col_major && Target::transposing_load_lanes > 0 &&
+                                   Target::wave_size == 32 && !requires { Schedule::may_add_a_step; } &&
+                                   (bits == 8 || bits == 16);
+      constexpr copy_style style = Order == row_major ? copy_style::along_k
+                                   : transposing      ? copy_style::transposed_by_load
+                                                      : copy_style::transposed_in_registers;
+      return std::type_identity<
+          register_stream<Slice, Order, fixed.copy(Side, {style, bits, Target::wave_size}), transposing>>{};
+    }
+  }
+
+  using left = typename decltype(stream_for<typename composed::left_slice, side::left, a_order>())::type;
+  using right = typename decltype(stream_for<typename composed::right_slice, side::right, b_order>())::type;
+  using buffers = staged_buffers<composed, left, right>;
+
+  // A lower bound: the compiler needs a few more for addresses.
+  static constexpr int registers =
+      (sizeof(typename composed::accumulator) +
+       Schedule::fetched_steps * (sizeof(typename left::step) + sizeof(typename right::step)) +
+       greater(Schedule::read_steps * composed::slices, path == operand_path::direct ? 0 : 1) *
+           sizeof(typename buffers::slice)) /
+          4 +
+      left::loads + right::loads;
+  static_assert(registers <= Target::register_budget(MostCopies * Shape.waves()),
+                "The tile needs more registers than a lane has: make each wave's tile, k or the prefetch smaller.");
+
+ public:
+  using accumulator = typename composed::accumulator;
+  static constexpr int piece_limit = 32;
+
+  // With fixed waves, `copies` is 1 x 1 and the distributions place the waves.
+  TILE_FN staged_engine(const Feed& feed, coord tile, coord copies)
+      : feed_(feed),
+        mapping_(mapping_of({Shape.m, Shape.n}, copies)),
+        tile_(tile),
+        place_(MostCopies == 1 ? coord{} : mapping_.wave_place(Target::uniform(wave_index<Target>()))) {}
+
+  TILE_FN position origin() const { return mapping_.write_d(tile_, place_); }
+
+  template <class Multiply> TILE_FN void for_each_slice(Multiply& multiply) const {
+    const coord copies = mapping_.waves;
+    const buffers lds{
+        static_cast<u32>(Schedule::buffers * place_.row * left::buffer_bytes),
+        static_cast<u32>(Schedule::buffers * (copies.row * left::buffer_bytes + place_.col * right::buffer_bytes))};
+
+    const auto turn_of = [](int place, int count) {
+      return path == operand_path::direct ? turn{} : turn{static_cast<u32>(place), static_cast<u32>(count)};
+    };
+    const int last = greater(feed_.steps(Shape.k) - 1, 0);
+    if (Loops == loops::both ? is_readable_in_steps<Target>(feed_, Shape.m, Shape.n, Shape.k) : Loops == loops::fast)
+        [[likely]] {
+      // The last step may be partial, so it is loaded with bounds checks and goes first. The loop needs none.
+      const staged_operands<composed, left, right> operands{lds,
+                                                            left::open(a_at(0)),
+                                                            right::open(b_at(0)),
+                                                            turn_of(place_.col, copies.col),
+                                                            turn_of(place_.row, copies.row),
+                                                            Shape.waves() * copies.row * copies.col};
+      Schedule::run(operands, load_checked(last), last + 1, multiply);
+    } else {
+      int step = 0;
+      TILE_NO_UNROLL
+      do {
+        const typename buffers::fetched_step fetched = load_checked(step);
+        if constexpr (path == operand_path::direct) {
+          buffers::slices_of(fetched).multiply_with(multiply);
+        } else {
+          lds.write(0, fetched);
+          Target::sync_block();
+          TILE_NO_UNROLL
+          for (int part = 0; part < buffers::slices; ++part) {
+            const typename buffers::slice operands = lds.read(0, part);
+            TILE_INLINE_CALL multiply(operands.a, operands.b);
+          }
+          Target::sync_block();
+        }
+      } while (++step <= last);
+    }
+  }
+
+  template <class T, order Order, class Tile>
+  TILE_FN static void store(const tile_window<T, Order>& to, const Tile& values) {
+    tile::store(to, convert<Order == row_major ? widened_for_stores(Tile::layout, bits_of<T>) : Tile::layout>(values));
+  }
+
+ private:
+  TILE_FN auto a_at(int step) const { return window(feed_.left(), mapping_.read_a(tile_, place_, step)); }
+  TILE_FN auto b_at(int step) const {
+    return transposed(window(transposed(feed_.right()), mapping_.read_b(tile_, place_, step)));
+  }
+
+  // With 64-bit addresses, for any stride and alignment.
+  TILE_FN typename buffers::fetched_step load_checked(int step) const {
+    return {load<Target, left::step::layout>(a_at(step)), load<Target, right::step::layout>(b_at(step))};
+  }
+
+  Feed feed_;
+  mapping_type mapping_;
+  coord tile_;
+  coord place_;
+};
+
+}  // namespace tile

@@ -6,7 +6,8 @@
 
 namespace tile::arch {
 
-constexpr mma_layouts lane_mma_layouts() {
+// A template only because nvcc cannot pass layouts that depend on no parameter on to its host compiler.
+template <class C> constexpr mma_layouts lane_mma_layouts() {
   const digits lanes{col_bit(4), col_bit(8), row_bit(1), row_bit(2), row_bit(4)};
   mma_layouts layouts{.a{{col_bit(1), col_bit(2), row_bit(8)}, lanes},
                       .b{{row_bit(1), row_bit(2), col_bit(1), col_bit(2)}, lanes},
@@ -30,7 +31,7 @@ struct multiply_and_add {
 };
 
 template <class A, class B, class C, class Arithmetic = multiply_and_add>
-struct lane_mma : mma_description<mma_kind::lane_arithmetic, A, B, C, default_flags, lane_mma_layouts()> {
+struct lane_mma : mma_description<mma_kind::lane_arithmetic, A, B, C, default_flags, lane_mma_layouts<C>()> {
   TILE_FN static vector<C, 8> exec(const vector<A, 8>& a, const vector<B, 16>& b, vector<C, 8> c) {
     TILE_UNROLL
     for (int i = 0; i < 8; ++i) c.set(i, Arithmetic::dot(a.template run<4>(i / 4), b.template run<4>(i % 4), c[i]));

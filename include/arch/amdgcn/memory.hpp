@@ -9,7 +9,7 @@ namespace tile::arch {
 
 // Lanes read at 32-bit offsets from a base that the whole wave shares, and that moves in scalar registers. The buffer
 // instructions' range check turns unwanted lanes off at no cost. A read that is not live gives zeros.
-template <u32 ResourceFlags> class buffer_reader {
+template <u32 ResourceFlags, u32 SizeUnit = 1> class buffer_reader {
  public:
   static constexpr u32 max_span = 0x7fff0000;  // every offset that is read must be below this
   static constexpr u32 skip = max_span;        // an offset that reads as zero
@@ -44,7 +44,7 @@ template <u32 ResourceFlags> class buffer_reader {
 
  private:
   // Addresses have 48 bits, so the stride above them is zero without the mask that the compiler would apply each step.
-  TILE_FN buffer_words resource(bool live) const { return {base_, live ? max_span : 0, ResourceFlags}; }
+  TILE_FN buffer_words resource(bool live) const { return {base_, live ? max_span / SizeUnit : 0, ResourceFlags}; }
 
   u64 base_;
 };
@@ -91,9 +91,14 @@ template <family Family> struct amdgcn_memory {
   }
 
   template <class Vector> TILE_DEVICE static Vector global_load(const void* from) {
-    Vector value{};
-    __builtin_memcpy(value.words, from, Vector::bytes);
-    return value;
+#ifdef TILE_BACKEND_HIP
+    // As one value: if it came word by word, the compiler would weigh each word's address when it arranges a loop.
+    native_unit<Vector> unit;
+    __builtin_memcpy(&unit, from, Vector::bytes);
+    return from_native<Vector>(unit);
+#else
+    return Vector::read(from);
+#endif
   }
 
   template <class Vector> TILE_DEVICE static void global_store(void* to, const Vector& value) {

@@ -8,6 +8,7 @@
 #include <arch/amdgcn/wmma_gfx12.hpp>
 #include <arch/amdgcn/wmma_gfx1250.hpp>
 #include <arch/core/target.hpp>
+#include <arch/core/this_lane.hpp>
 
 namespace tile::arch {
 
@@ -47,7 +48,8 @@ struct amdgcn_target : amdgcn_memory<Family>, amdgcn_scheduling<Family> {
     else if constexpr (!is_cdna && Mask == 32)  // gfx11's ds_bpermute stays within each half of a wave64
       return __builtin_amdgcn_permlane64(bits(vector<u32, Mask / 32>{{value}}));
     else
-      return __builtin_amdgcn_ds_bpermute(static_cast<int>((lane_index<Self>() ^ Mask) * 4), static_cast<int>(value));
+      return __builtin_amdgcn_ds_bpermute(static_cast<int>((lane_in_wave<WaveSize>() ^ Mask) * 4),
+                                          static_cast<int>(value));
   }
 };
 
@@ -95,7 +97,10 @@ struct gfx1201 : arch::amdgcn_target<gfx1201, arch::family::rdna4> {
 
 struct gfx1250 : arch::amdgcn_target<gfx1250, arch::family::gfx125> {
   static constexpr std::string_view name = "gfx1250", processor_prefix = name;
+  static constexpr int lds_bytes = 327680;
   using shapes = arch::wmma_gfx1250_shapes;
+  // A descriptor has no flags, and keeps the low seven bits of its size above the address.
+  using reader = arch::buffer_reader<0, 128>;
 };
 
 // The same GPUs, in code that is compiled with -mwavefrontsize64.
@@ -106,6 +111,7 @@ struct gfx1100_w64 : arch::amdgcn_target<gfx1100_w64, arch::family::rdna3, 64> {
 
 struct gfx1201_w64 : arch::amdgcn_target<gfx1201_w64, arch::family::rdna4, 64> {
   static constexpr std::string_view name = "gfx1201_w64", processor_prefix = gfx1201::processor_prefix;
+  static constexpr int transposing_load_lanes = 0;  // only wave32's form is wrapped
   using shapes = gfx1201::shapes;
 };
 

@@ -14,6 +14,14 @@ template <class T, int N> struct vector {
 
   u32 words[word_count];
 
+  // From and to values that lie side by side in memory, with any alignment.
+  TILE_FN static vector read(const void* from) {
+    vector values{};
+    __builtin_memcpy(values.words, from, bytes);
+    return values;
+  }
+  TILE_FN void write(void* to) const { __builtin_memcpy(to, words, bytes); }
+
   TILE_FN T operator[](int i) const {
     if constexpr (bits_of<T> == 64)
       return bit_cast<T>(words[2 * i] | (u64{words[2 * i + 1]} << 32));

@@ -101,6 +101,7 @@ template <class Vector> void ds_write(u32 address, const Vector& value) {
 
 // The range check is made for each 32-bit word.
 template <class Vector> Vector buffer_load(buffer_words buffer, u32 offset) {
+  if (emu::workgroup::active().shape().family == family::gfx125) buffer.bytes *= 128;
   const u32 in_range = offset < buffer.bytes ? buffer.bytes - offset : 0;
   if (in_range >= Vector::bytes) return emu::read_host<Vector>(buffer.base + offset);
   return emu::read_host<Vector>(buffer.base + offset, in_range / 4 * 4);

@@ -1,4 +1,4 @@
-// Stand-ins for RDNA2's dot products and for the exchange between the halves of a wave64.
+// Stand-ins for RDNA2's dot products, for a lane's index and for the exchange between the halves of a wave64.
 #pragma once
 
 #include <arch/emu/builtins.hpp>
@@ -15,6 +15,8 @@ template <class T, class Sum, class Word> Sum dot(Word a, Word b, Sum c) {
 }  // namespace tile::emu
 
 namespace tile::arch {
+
+template <int WaveSize> u32 lane_in_wave() { return emu::lane(); }
 
 // NOLINTBEGIN(bugprone-reserved-identifier)
 template <class T> f32 __builtin_amdgcn_fdot2(any_bits<T> a, any_bits<T> b, f32 c, bool /*clamp*/) {

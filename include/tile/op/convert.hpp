@@ -41,7 +41,7 @@ TILE_FN register_tile<Target, T, To> move_registers(const register_tile<Target, 
     TILE_UNROLL
     for (int w = 0; w < result.values.word_count; ++w)
       result.values.words[w] = tile.values.words[coord_at<sources>(w * per_word).row / per_word];
-  } else if constexpr ((per_word == 2 || per_word == 4) && To.register_count() % per_word == 0) {
+  } else if constexpr ((per_word == 2 || per_word == 4) && To.register_count() % greater(per_word, 1) == 0) {
     TILE_UNROLL
     for (int w = 0; w < result.values.word_count; ++w) {
       // A word of the 16-bit halves that hold two values. With 8-bit values, a transpose needs each such word twice.

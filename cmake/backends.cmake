@@ -71,7 +71,7 @@ function(wavetile_kernels name)
     file(STRINGS ${WAVETILE_HIP_INCLUDE}/hip/hip_version.h old_hip REGEX "define HIP_VERSION_MAJOR [0-5]$")
     if(old_hip)
       # Its device libraries do not work with a current clang, and Wavetile needs none.
-      target_compile_options(${name} PRIVATE -nogpulib)
+      target_compile_options(${name} PRIVATE -nogpulib --include=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/old_hip.h)
     endif()
     list(JOIN types "," types)
   elseif(arg_BACKEND STREQUAL "cuda")

@@ -1,4 +1,4 @@
-foreach(example IN ITEMS gemm)
+foreach(example IN ITEMS gemm fragments)
   add_executable(example-${example} ${example}.cpp)
   wavetile_kernels(example-${example})
 endforeach()

@@ -8,8 +8,8 @@
 
 namespace {
 
-const std::vector<std::string> layers{"arch/core", "arch/amdgcn",   "arch/nvptx",  "arch/emu",  "tile/core",
-                                      "tile/op",   "tile/pipeline", "tile/kernel", "tile/host", "tile"};
+const std::vector<std::string> layers{"arch/core",     "arch/amdgcn", "arch/nvptx", "arch/emu",  "tile/core", "tile/op",
+                                      "tile/pipeline", "tile/kernel", "tile/host",  "tile/wmma", "tile"};
 
 std::ptrdiff_t layer_of(const std::string& folder) { return std::ranges::find(layers, folder) - layers.begin(); }
 

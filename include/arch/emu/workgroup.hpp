@@ -95,6 +95,11 @@ class workgroup {
     operation(std::span(operands_).subspan(current_ & -shape_.wave_size, shape_.wave_size));
   }
 
+  void expect_target(arch::family family, int wave_size, std::string_view name) const {
+    if (family != shape_.family || wave_size != shape_.wave_size)
+      fail("uses fragments of " + std::string(name) + " on another target: set TILE_WMMA_TARGET to the emulated one");
+  }
+
   [[noreturn]] void fail(const std::string& what) const {
     throw fault("workgroup " + std::to_string(index_) + ", wave " + std::to_string(current_ / shape_.wave_size) +
                 ", lane " + std::to_string(current_ % shape_.wave_size) + " " + what);

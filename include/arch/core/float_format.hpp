@@ -71,12 +71,13 @@ template <float_format Format> constexpr float widen(u32 bits) {
   constexpr int dropped = 23 - Format.mantissa_bits;
   constexpr float subnormal_step = power_of_two(1 - static_cast<int>(Format.bias()) - Format.mantissa_bits);
   const u32 magnitude = bits & (Format.sign_bit() - 1);
-  u32 wide = magnitude < (1U << Format.mantissa_bits)
-                 ? bit_cast<u32>(static_cast<float>(static_cast<int>(magnitude)) * subnormal_step)
-                 : (magnitude << dropped) + ((127 - Format.bias()) << 23);
-  if (magnitude > Format.largest()) wide |= f32_infinity;
-  if (Format.specials == special_values::zero_nan && bits == Format.nan()) wide = f32_nan;
-  return bit_cast<float>(wide | (bits != magnitude ? f32_sign : 0));
+  if (Format.specials == special_values::zero_nan && bits == Format.nan()) return bit_cast<float>(u32{f32_nan});
+  // Masks rather than branches, which real data would mispredict.
+  const auto subnormal = bit_cast<u32>(static_cast<float>(static_cast<int>(magnitude)) * subnormal_step);
+  const u32 normal =
+      ((magnitude << dropped) + ((127 - Format.bias()) << 23)) | (magnitude > Format.largest() ? f32_infinity : 0);
+  const u32 is_subnormal = magnitude < (1U << Format.mantissa_bits) ? ~0U : 0;
+  return bit_cast<float>((subnormal & is_subnormal) | (normal & ~is_subnormal) | (bits / Format.sign_bit() << 31));
 }
 
 }  // namespace tile::arch

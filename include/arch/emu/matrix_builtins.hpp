@@ -24,7 +24,7 @@ matrix_input<Sum> read_as(const arch::any_bits<Registers>& operand) {
     const bool fnuz = workgroup::active().shape().family == arch::family::cdna3;
     return fnuz ? read_as<typename Format::fnuz, Sum>(operand) : read_as<typename Format::ocp, Sum>(operand);
   } else {
-    return {operand.value.words, &decode<Format, Sum>};
+    return {operand.value.words, &decode<Format, Registers::word_count, Sum>};
   }
 }
 

@@ -12,7 +12,7 @@ namespace tile::emu {
 // A lane's registers of A or B, and how the instruction reads them. Sum is the type that it adds up in.
 template <class Sum> struct matrix_input {
   const u32* words;
-  void (*decode)(const u32* words, int count, Sum* values);
+  void (*decode)(const u32* words, Sum* values);
   Sum scale = 1;
 };
 
@@ -20,9 +20,12 @@ template <class Sum> struct matrix_input {
 inline bool flushes_halves() { return workgroup::active().shape().family == arch::family::cdna2; }
 inline f32 flushed(f32 value, f32 smallest) { return std::abs(value) < smallest ? 0 : value; }
 
-template <class T, class Sum> void decode(const u32* words, int count, Sum* values) {
-  vector<T, 32> registers;
-  std::memcpy(registers.words, words, count * bits_of<T> / 8);
+// The most values of A or B that any instruction takes from a lane.
+inline constexpr int max_inputs = 32;
+
+template <class T, int Words, class Sum> void decode(const u32* words, Sum* values) {
+  constexpr int count = lesser(32 * Words / bits_of<T>, max_inputs);
+  const auto registers = vector<T, count>::read(words);
   for (int e = 0; e < count; ++e) values[e] = number_cast<Sum>(registers[e]);
   if constexpr (one_of<T, f16, bf16>) {
     if (!flushes_halves()) return;
@@ -62,8 +65,8 @@ template <class Rule, class Sum, int ABits, int BBits = ABits, bool Sparse = fal
     constexpr int count = stored / read;
     for (int l = 0; l < read; ++l) {
       const matrix_input<Sum>& input = lane(lanes, l).*Input;
-      Sum values[count];
-      input.decode(input.words, count, values);
+      Sum values[max_inputs];
+      input.decode(input.words, values);
       for (int e = 0; e < count; ++e) {
         const int covered = Compressed ? 4 * (e / 2) + ((lane(lanes, l).positions >> (2 * e)) & 3) : e;
         const int k = Rule::k_of(l, covered, Compressed ? 2 * count : count, Bits);
@@ -78,11 +81,12 @@ template <class Rule, class Sum, int ABits, int BBits = ABits, bool Sparse = fal
   }
 
   static void multiply(wave lanes) {
-    Sum a[blocks][size][depth]{};
+    Sum a[blocks][size][depth];
     Sum b[blocks][depth][size];
     Sum d[blocks][size][size];
+    if constexpr (Sparse) std::memset(a, 0, sizeof a);
     const auto result = [&](int l, int e) -> Sum& { return d[Rule::output_block(l, e)][Rule::row_of(l, e)][l % size]; };
-    gather<&operands::a, ABits, Sparse>(lanes, [&](int block, int m, int k, Sum value) { a[block][m][k] += value; });
+    gather<&operands::a, ABits, Sparse>(lanes, [&](int block, int m, int k, Sum value) { a[block][m][k] = value; });
     gather<&operands::b, BBits, false>(lanes, [&](int block, int n, int k, Sum value) { b[block][k][n] = value; });
     for (int l = 0; l < Rule::lanes; ++l)
       for (int e = 0; e < outputs; ++e) result(l, e) = lane(lanes, l).c[e];
@@ -104,7 +108,7 @@ template <class T, int Spacing = 1> struct accumulator_format {
   bool flush = false;
 
   template <class Model, class Registers>
-  Registers accumulate(typename Model::operands mine, const Registers& c) const {
+  Registers accumulate(typename Model::operands&& mine, const Registers& c) const {
     auto values = bit_cast<vector<T, Model::outputs * Spacing>>(c);
     using sum = std::remove_extent_t<decltype(mine.c)>;
     for (int e = 0; e < Model::outputs; ++e) mine.c[e] = number_cast<sum>(values[Spacing * e + first]);

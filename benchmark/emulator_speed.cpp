@@ -21,7 +21,7 @@ template <class Target> void measure() {
     time = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   }
   std::ranges::sort(seconds);
-  std::printf("%s: %.3f s on %d threads\n", cpu.name().c_str(), seconds[2], cpu.compute_units());
+  std::printf("%s: %.3f s on %d threads\n", cpu.name().c_str(), seconds[2], static_cast<int>(emu::host_threads()));
 }
 
 template <class... Targets> void measure_all() { (measure<Targets>(), ...); }

@@ -2,21 +2,36 @@ find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-add_executable(tile-profiler main.cpp gemm_command.cpp gemm_data.cpp numbers.cpp report.cpp safetensors.cpp)
+add_executable(tile-profiler main.cpp gemm_command.cpp gemm_data.cpp numbers.cpp report.cpp safetensors.cpp suites.cpp)
 target_link_libraries(tile-profiler PRIVATE wavetile::wavetile CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 
-# One source file for each type and layout, so that they compile in parallel.
-function(add_profiler_kernels backend)
+# Input, output, layouts, and which of the target's default pipelines are built: all, large and small, or small.
+set(gemm_kinds
+    "f16 f16 rc,rr,cr,cc all" "bf16 bf16 rc,rr,cr,cc all" "f16 f32 rc,rr,cr,cc two" "bf16 f32 rc,rr,cr,cc two"
+    "i8 i32 rc all" "i8 i32 rr,cr,cc small" "e4m3 bf16 rc all" "e4m3 f32 rc small" "e5m2 bf16 rc small" "e5m2 f32 rc small"
+    "e4m3fnuz bf16 rc all" "e4m3fnuz f32 rc small" "e5m2fnuz bf16 rc small" "e5m2fnuz f32 rc small"
+    "f32 f32 rc two" "f32 f32 rr,cr,cc small" "f64 f64 rc small" "f64 f32 rc small")
+
+# The kinds are dealt to a few source files, which compile in parallel. Each file costs a compiler pass for each target.
+function(add_profiler_kernels backend files)
   set(library profiler-${backend})
   set(sources ${backend}_executor.cpp)
-  foreach(input IN ITEMS f16 bf16)
-    foreach(a_order IN ITEMS row_major col_major)
-      foreach(b_order IN ITEMS row_major col_major)
-        set(source ${CMAKE_CURRENT_BINARY_DIR}/${backend}/gemm_${input}_${a_order}_${b_order}.cpp)
-        configure_file(gemm_instances.cpp.in ${source} @ONLY)
-        list(APPEND sources ${source})
-      endforeach()
+  set(count 0)
+  foreach(kind IN LISTS gemm_kinds)
+    string(REGEX MATCH "(.*) (.*) (.*) (.*)" kind "${kind}")
+    string(REPLACE "," ";" layouts ${CMAKE_MATCH_3})
+    foreach(layout IN LISTS layouts)
+      math(EXPR file "${count} % ${files}")
+      math(EXPR count "${count} + 1")
+      string(APPEND registrations_${file}
+             "const gemm_registration<${CMAKE_MATCH_1}, ${CMAKE_MATCH_2}, layout::${layout}, configs::${CMAKE_MATCH_4}> kind_${count};\n")
     endforeach()
+  endforeach()
+  math(EXPR last "${files} - 1")
+  foreach(file RANGE ${last})
+    set(registrations "${registrations_${file}}")
+    configure_file(gemm_instances.cpp.in ${backend}/gemm_${file}.cpp @ONLY)
+    list(APPEND sources ${CMAKE_CURRENT_BINARY_DIR}/${backend}/gemm_${file}.cpp)
   endforeach()
   add_library(${library} OBJECT ${sources})
   target_include_directories(${library} PRIVATE .)
@@ -25,13 +40,13 @@ function(add_profiler_kernels backend)
 endfunction()
 
 if(WAVETILE_BACKEND STREQUAL "emu")
-  add_profiler_kernels(emu)
+  add_profiler_kernels(emu 8)
   target_sources(tile-profiler PRIVATE no_gpu.cpp)
 else()
-  add_profiler_kernels(gpu)
+  add_profiler_kernels(gpu 8)
   if(TARGET Boost::context)
     # Enough of the emulator to run where the GPU is missing.
-    add_profiler_kernels(emu BACKEND emu TARGETS gfx942)
+    add_profiler_kernels(emu 2 BACKEND emu TARGETS gfx942)
   else()
     target_sources(tile-profiler PRIVATE no_emulator.cpp)
   endif()
@@ -39,5 +54,10 @@ endif()
 
 if(WAVETILE_BACKEND STREQUAL "cuda")
   find_package(CUDAToolkit REQUIRED)
-  target_link_libraries(profiler-gpu PRIVATE CUDA::cublas)
+  target_link_libraries(profiler-gpu PRIVATE CUDA::cublas CUDA::cublasLt)
+endif()
+
+if(WAVETILE_BACKEND STREQUAL "cuda")
+  add_library(tile-operators SHARED operators.cpp)
+  wavetile_kernels(tile-operators)
 endif()

@@ -21,7 +21,7 @@ class emu_executor final : public runtime_executor<device> {
   }
 
   std::optional<std::vector<f64>> reference(const gemm_arguments& /*arguments*/) const override { return std::nullopt; }
-  std::optional<vendor_gemm> vendor_library() const override { return std::nullopt; }
+  std::optional<vendor_library> peer() const override { return std::nullopt; }
 };
 
 }  // namespace

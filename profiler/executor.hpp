@@ -19,6 +19,9 @@ struct vendor_gemm {
   gemm_launcher launch;
 };
 
+// Sets up the vendor's GEMM for one problem.
+using vendor_library = std::function<vendor_gemm(const gemm_arguments&)>;
+
 class executor {
  public:
   virtual ~executor() = default;
@@ -39,7 +42,7 @@ class executor {
 
   // A * B in f64, if the device is the better place to compute it.
   virtual std::optional<std::vector<f64>> reference(const gemm_arguments& arguments) const = 0;
-  virtual std::optional<vendor_gemm> vendor_library() const = 0;
+  virtual std::optional<vendor_library> peer() const = 0;
 };
 
 std::unique_ptr<executor> open_emulator(const std::string& processor);

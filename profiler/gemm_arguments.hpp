@@ -21,11 +21,13 @@ struct gemm_kind {
 struct gemm_arguments {
   gemm_kind kind;
   i64 m, n, k;
-  f32 alpha, beta;
+  f64 alpha, beta;
   const void* a;
   const void* b;
   const void* c;
   void* d;
+  void* workspace = nullptr;
+  std::size_t workspace_bytes = 0;
 };
 
 using gemm_launcher = std::function<void(const gemm_arguments&)>;

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <tile/core/error.hpp>
 
 #include "gemm_data.hpp"
@@ -15,9 +16,15 @@
 namespace tile::profiler {
 namespace {
 
-gemm_kind kind_of(const gemm_options& options, const number_type& input) {
-  const auto storage = [&](int operand) { return options.layout[operand] == 'r' ? row_major : col_major; };
-  return {&input, options.out_dtype.empty() ? &input : &number_type_named(options.out_dtype), storage(0), storage(1)};
+gemm_kind kind_of(const gemm_options& options, const number_type& input, const std::string& usual_layout = "rc") {
+  const std::string& layout = options.layout.empty() ? usual_layout : options.layout;
+  const auto storage = [&](int operand) { return layout[operand] == 'r' ? row_major : col_major; };
+  const std::string_view usual_output = input.is_integer() ? "i32" : input.is_fp8() ? "bf16" : input.name;
+  const number_type& output = number_type_named(options.out_dtype.empty() ? usual_output : options.out_dtype);
+  for (const f64 scale : {options.alpha, options.beta})
+    if (output.is_integer() && !(std::abs(scale) < 0x1p31 && scale == std::trunc(scale)))
+      throw error("--alpha and --beta must be 32-bit integers for an integer output");
+  return {&input, &output, storage(0), storage(1)};
 }
 
 gemm_arguments arguments_of(const gemm_options& options, gemm_kind kind, gemm_size size) {
@@ -43,7 +50,7 @@ std::vector<gemm_config> chosen_configs(const executor& device, const gemm_optio
     if (instances.kind == problem.kind && configs.empty()) configs = instances.configs(device.runtime(), problem);
   if (configs.empty())
     throw error("there is no GEMM from ", problem.kind.input->name, " to ", problem.kind.output->name,
-                ": inputs are f16 or bf16, and the output is the same type or f32");
+                " in this layout built in for ", device.name(), ": docs/profiler.md lists the kinds");
   if (options.sweep) return configs;
 
   std::string names;
@@ -57,12 +64,15 @@ std::vector<gemm_config> chosen_configs(const executor& device, const gemm_optio
 // The problem in device memory, with enough copies of A and B that consecutive launches miss the cache.
 class device_problem {
  public:
-  device_problem(const executor& device, const gemm_data& data, gemm_arguments problem, bool timed)
+  device_problem(const executor& device, const gemm_data& data, gemm_arguments problem, bool timed,
+                 std::size_t workspace_bytes)
       : device_(device), problem_(problem) {
     const i64 input_bytes = std::ssize(data.a.bytes) + std::ssize(data.b.bytes);
     const i64 copies =
         timed ? std::clamp<i64>(ceil_div(3 * device.cache_bytes(), greater<i64>(input_bytes, 1)), 1, 256) : 1;
     for (i64 i = 0; i < copies; ++i) inputs_.emplace_back(upload(data.a), upload(data.b));
+    problem_.workspace = memory_.emplace_back(device.allocate(workspace_bytes)).get();
+    problem_.workspace_bytes = workspace_bytes;
     problem_.c = upload(data.c);
     problem_.d = memory_.emplace_back(device.allocate(problem.m * problem.n * problem.kind.output->bytes)).get();
   }
@@ -77,9 +87,9 @@ class device_problem {
     return [this, launcher](int launch) { launcher(arguments(launch)); };
   }
 
-  // Fills D with NaNs, so that an element that the kernel skips cannot pass.
+  // Fills D with NaNs, or a large integer, so that an element that the kernel skips cannot pass.
   void poison(host_matrix& result) const {
-    std::ranges::fill(result.bytes, 0xff);
+    std::ranges::fill(result.bytes, result.type->is_integer() ? 0x7f : 0xff);
     device_.copy(problem_.d, result.bytes.data(), result.bytes.size());
   }
 
@@ -101,16 +111,18 @@ class device_problem {
 class gemm_job {
  public:
   gemm_job(const executor& device, const gemm_options& options)
-      : device_(device), options_(options), peer_(options.compare ? device.vendor_library() : std::nullopt) {
+      : device_(device), options_(options), peer_(options.compare ? device.peer() : std::nullopt) {
     if (options.compare && !peer_)
       throw error("--compare needs a vendor's library, and ", device.name(), " has none built in");
   }
 
-  bool run_random(gemm_size size) const {
-    const std::string dtype = !options_.dtype.empty() ? options_.dtype : options_.suite.empty() ? "f16" : "bf16";
-    const gemm_arguments problem = arguments_of(options_, kind_of(options_, number_type_named(dtype)), size);
-    const std::vector<gemm_config> configs = chosen_configs(device_, options_, problem);
+  bool run_random(const suite_entry& entry) const {
+    const gemm_size size = entry.size;
+    const std::string& dtype = options_.dtype.empty() ? entry.dtype : options_.dtype;
+    const gemm_arguments problem =
+        arguments_of(options_, kind_of(options_, number_type_named(dtype), entry.layout), size);
     check_memory(problem);
+    const std::vector<gemm_config> configs = chosen_configs(device_, options_, problem);
     const gemm_kind kind = problem.kind;
     return run({random_matrix(*kind.input, size.m, size.k, kind.a_order, 1),
                 random_matrix(*kind.input, size.k, size.n, kind.b_order, 2),
@@ -127,8 +139,8 @@ class gemm_job {
       throw error(options_.input, ": a and b are ", a.type->name, ", but --dtype is ", options_.dtype);
     if (a.cols != b.rows) throw error(options_.input, ": a has ", a.cols, " columns but b has ", b.rows, " rows");
     const gemm_arguments problem = arguments_of(options_, kind_of(options_, *a.type), {a.rows, b.cols, a.cols});
-    const std::vector<gemm_config> configs = chosen_configs(device_, options_, problem);
     check_memory(problem);
+    const std::vector<gemm_config> configs = chosen_configs(device_, options_, problem);
     host_matrix c = options_.beta == 0 ? host_matrix{} : read_matrix(options_.input, "c");
     if (options_.beta != 0 && (c.type != problem.kind.output || c.rows != problem.m || c.cols != problem.n))
       throw error(options_.input, ": c must be ", problem.m, " x ", problem.n, " and ", problem.kind.output->name);
@@ -139,7 +151,8 @@ class gemm_job {
 
  private:
   bool run(const gemm_data& data, const gemm_arguments& problem, const std::vector<gemm_config>& configs) const {
-    const device_problem on_device(device_, data, problem, options_.iterations != 1);
+    const device_problem on_device(device_, data, problem, options_.iterations != 1,
+                                   std::ranges::max(configs, {}, &gemm_config::workspace_bytes).workspace_bytes);
     const std::vector<f64> product = reference(data, on_device.arguments(0));
     host_matrix result{problem.kind.output, problem.m, problem.n};
 
@@ -179,7 +192,8 @@ class gemm_job {
             const device_problem& on_device) const {
     if (contenders.empty()) return;
     std::optional<f64> peer_time;
-    if (peer_) peer_time = device_.time_once(contenders.emplace_back(on_device.repeat(peer_->launch)));
+    const vendor_gemm peer = peer_ ? (*peer_)(on_device.arguments(0)) : vendor_gemm{};
+    if (peer_) peer_time = device_.time_once(contenders.emplace_back(on_device.repeat(peer.launch)));
     if (options_.iterations != 1) {
       const std::vector<std::optional<f64>> times = device_.time_in_turns(contenders, options_.iterations);
       auto next = times.begin();
@@ -189,14 +203,14 @@ class gemm_job {
     }
     if (!peer_) return;
     for (measurement& row : rows) {
-      row.peer = peer_->name;
+      row.peer = peer.name;
       row.peer_time_us = peer_time;
     }
   }
 
   const executor& device_;
   const gemm_options& options_;
-  std::optional<vendor_gemm> peer_;
+  std::optional<vendor_library> peer_;
 };
 
 }  // namespace
@@ -204,9 +218,10 @@ class gemm_job {
 bool run_gemm(const executor& device, const gemm_options& options) {
   const gemm_job job(device, options);
   if (!options.input.empty()) return job.run_file();
-  if (options.suite.empty()) return job.run_random({options.m, options.n, options.k});
+  if (options.suite.empty()) return job.run_random({{options.m, options.n, options.k}, "f16"});
+  const auto suites = gemm_suites(options.seed);
   bool verified = true;
-  for (const gemm_size size : gemm_suites.at(options.suite)) verified = job.run_random(size) && verified;
+  for (const suite_entry& entry : suites.at(options.suite)) verified = job.run_random(entry) && verified;
   return verified;
 }
 

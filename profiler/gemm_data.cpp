@@ -23,21 +23,24 @@ std::vector<f64> norms(const host_matrix& matrix, bool of_rows) {
   return result;
 }
 
-f32 rounded(const number_type& type, f64 value) {
-  f32 storage = 0;
-  type.write(&storage, 0, static_cast<f32>(value));
-  return type.read(&storage, 0);
+f64 rounded(const number_type& type, f64 value) {
+  host_matrix storage{&type, 1, 1};
+  storage.set(0, 0, value);
+  return storage.at(0, 0);
 }
 
 }  // namespace
 
 host_matrix random_matrix(const number_type& type, i64 rows, i64 cols, order storage, u64 seed) {
   host_matrix matrix{&type, rows, cols, storage};
+  const int digits = type.bytes <= 2 ? 14 : 52;  // after the binary point
   constexpr i64 chunk = 1 << 16;
   parallel_for(ceil_div(rows * cols, chunk), [&](i64 part) {
     std::mt19937_64 random((seed << 48) + part);
     for (i64 i = part * chunk; i < lesser(rows * cols, (part + 1) * chunk); ++i)
-      type.write(matrix.bytes.data(), i, static_cast<f32>(random() % (1 << 15)) * 0x1p-14F - 1);
+      type.write(matrix.bytes.data(), i,
+                 type.is_integer() ? static_cast<f64>(random() % 255) - 127
+                                   : std::ldexp(random() >> (63 - digits), -digits) - 1);
   });
   return matrix;
 }
@@ -65,8 +68,15 @@ verdict judge(const gemm_data& data, const std::vector<f64>& product, const host
   // Roundings of the f32 sum add up like a random walk, on terms that the norms bound. Tensor cores also truncate,
   // which drifts one way.
   const auto k = static_cast<f64>(data.a.cols);
-  const f64 walk = (std::sqrt(k) + 8) * 0x1p-23;
-  const f64 drift = (k / 8 + 4) * 0x1p-24;
+  const number_type& input = *data.a.type;
+  const f64 rounding = input.is_integer() && result.type->is_integer() ? 0 : input.bytes == 8 ? 0x1p-53 : 0x1p-24;
+  f64 walk = (std::sqrt(k) + 8) * 2 * rounding;
+  f64 drift = (k / 8 + 4) * rounding;
+  // Hopper keeps about 14 bits of each sum of 128 fp8 products.
+  if (input.is_fp8()) {
+    walk += 0x1p-12 * std::sqrt(128 / greater(k, 128.0));
+    drift += 0x1p-10;
+  }
 
   struct sums {
     f64 difference = 0, reference = 0;
@@ -77,9 +87,9 @@ verdict judge(const gemm_data& data, const std::vector<f64>& product, const host
     sums total;
     for (i64 col = 0; col < result.cols; ++col) {
       const f64 scaled = data.alpha * product[row * result.cols + col];
-      const f64 added = data.beta == 0 ? 0 : f64{data.beta} * data.c.at(row, col);
+      const f64 added = data.beta == 0 ? 0 : data.beta * data.c.at(row, col);
       const f64 expected = scaled + added;
-      const f32 found = result.at(row, col);
+      const f64 found = result.at(row, col);
       if (std::isinf(found) && found == rounded(*result.type, expected)) continue;
       const f64 allowed = result.type->epsilon * (std::abs(expected) + result.type->smallest) +
                           drift * (std::abs(scaled) + std::abs(added)) +

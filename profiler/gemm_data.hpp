@@ -8,11 +8,12 @@ namespace tile::profiler {
 
 struct gemm_data {
   host_matrix a, b, c;  // c is empty if beta is zero
-  f32 alpha = 1;
-  f32 beta = 0;
+  f64 alpha = 1;
+  f64 beta = 0;
 };
 
-// Uniform in [-1, 1), the same for the same seed, and free of f16's subnormals, which gfx90a flushes.
+// Uniform in [-1, 1), or for integers in [-127, 127]; the same for the same seed, and free of f16's subnormals, which
+// gfx90a flushes.
 host_matrix random_matrix(const number_type& type, i64 rows, i64 cols, order storage, u64 seed);
 host_matrix with_order(host_matrix matrix, order storage);
 

@@ -57,7 +57,7 @@ class gpu_executor final : public runtime_executor<device> {
     return product;
   }
 
-  std::optional<vendor_gemm> vendor_library() const override {
+  std::optional<vendor_library> peer() const override {
 #ifdef TILE_BACKEND_CUDA
     return cublas_peer(*this, stream_.get());
 #else

@@ -16,8 +16,8 @@ struct host_matrix {
   std::vector<u8> bytes = std::vector<u8>(type == nullptr ? 0 : rows * cols * type->bytes);
 
   i64 index(i64 row, i64 col) const { return storage == row_major ? row * cols + col : col * rows + row; }
-  f32 at(i64 row, i64 col) const { return type->read(bytes.data(), index(row, col)); }
-  void set(i64 row, i64 col, f32 value) { type->write(bytes.data(), index(row, col), value); }
+  f64 at(i64 row, i64 col) const { return type->read(bytes.data(), index(row, col)); }
+  void set(i64 row, i64 col, f64 value) { type->write(bytes.data(), index(row, col), value); }
 };
 
 }  // namespace tile::profiler

@@ -22,19 +22,21 @@ std::unique_ptr<executor> open_device(const std::string& name) {
 CLI::App* add_gemm(CLI::App& app, gemm_options& options) {
   CLI::App* gemm = app.add_subcommand("gemm", "Verify and time D = alpha * A * B + beta * C");
   auto* suite =
-      gemm->add_option("--suite", options.suite, "A named list of problems")->check(CLI::IsMember(gemm_suites));
+      gemm->add_option("--suite", options.suite, "A named list of problems")->check(CLI::IsMember(gemm_suites(0)));
   auto* input = gemm->add_option("--input", options.input, "A safetensors file with a, b and, if beta is set, c")
                     ->excludes(suite);
+  gemm->add_option("--seed", options.seed, "Draws the shapes of the suite 'random'")->needs(suite);
   gemm->add_option("--output", options.output, "A safetensors file to write d to")->excludes(suite);
   for (const auto& [flag, size] : {std::pair{"-m", &options.m}, {"-n", &options.n}, {"-k", &options.k}})
     gemm->add_option(flag, *size, "A size of the problem: A is m x k and B is k x n")
         ->capture_default_str()
         ->check(CLI::Range(i64{0}, i64{1} << 40))
         ->excludes(suite, input);
-  gemm->add_option("--dtype", options.dtype, "The type of A and B: f16 or bf16");
-  gemm->add_option("--out-dtype", options.out_dtype, "The type of C and D: the inputs' or f32");
-  gemm->add_option("--layout", options.layout, "How A and B lie in memory: row- or column-major")
-      ->capture_default_str()
+  gemm->add_option("--dtype", options.dtype,
+                   "The type of A and B: f16, bf16, f32, f64, i8, e4m3, e5m2, e4m3fnuz or e5m2fnuz");
+  gemm->add_option("--out-dtype", options.out_dtype,
+                   "The type of C and D: by default the inputs', i32 for i8 and bf16 for fp8; or f32");
+  gemm->add_option("--layout", options.layout, "How A and B lie in memory: row- or column-major; default: rc")
       ->check(CLI::IsMember({"rr", "rc", "cr", "cc"}));
   gemm->add_option("--alpha", options.alpha, "Scales A * B")->capture_default_str();
   gemm->add_option("--beta", options.beta, "Scales C")->capture_default_str();

@@ -1,27 +1,30 @@
 // The library's number types, chosen at run time.
 #pragma once
 
-#include <arch/core/numbers.hpp>
+#include <arch/core/instruction_list.hpp>
+#include <arch/core/number_names.hpp>
 #include <span>
-#include <string_view>
 
 namespace tile::profiler {
+
+using input_types = arch::type_list<f16, bf16, f32, f64, i8, e4m3, e5m2, e4m3fnuz, e5m2fnuz>;
 
 struct number_type {
   std::string_view name;
   std::string_view safetensors_name;
   int bytes;
-  f64 epsilon;   // the largest relative error of rounding to it
+  f64 epsilon;   // the largest relative error of rounding to it; 0 for integers
   f64 smallest;  // its least normal value
-  f32 (*read)(const void* values, i64 index);
-  void (*write)(void* values, i64 index, f32 value);
+  f64 (*read)(const void* values, i64 index);
+  void (*write)(void* values, i64 index, f64 value);
+
+  bool is_integer() const { return epsilon == 0; }
+  bool is_fp8() const { return bytes == 1 && !is_integer(); }
 };
 
 std::span<const number_type> number_types();
 const number_type& number_type_named(std::string_view name);
 
-template <class T> const number_type& number_type_of() {
-  return number_type_named(std::is_same_v<T, f16> ? "f16" : std::is_same_v<T, bf16> ? "bf16" : "f32");
-}
+template <class T> const number_type& number_type_of() { return number_type_named(number_name<T>); }
 
 }  // namespace tile::profiler

@@ -6,7 +6,8 @@
 namespace tile::profiler {
 
 template <class In> struct reference_gemm {
-  static constexpr int side = 6;  // each call computes a square patch, so that every load is used several times
+  static constexpr int side =
+      sizeof(In) == 8 ? 3 : 6;  // each call computes a square patch, so that every load is used several times
 
   gemm_arguments problem;
   f64* product;
@@ -18,6 +19,7 @@ template <class In> struct reference_gemm {
     const i64 row = patch / patches_across() * side;
     const i64 col = patch % patches_across() * side;
     f64 sums[side][side]{};
+    f64 errors[side][side]{};
     for (i64 k = 0; k < problem.k; ++k) {
       f64 a[side];
       f64 b[side];
@@ -29,25 +31,33 @@ template <class In> struct reference_gemm {
       TILE_UNROLL
       for (int i = 0; i < side; ++i) {
         TILE_UNROLL
-        for (int j = 0; j < side; ++j) sums[i][j] += a[i] * b[j];
+        for (int j = 0; j < side; ++j) {
+          const f64 term = a[i] * b[j];
+          const f64 sum = sums[i][j] + term;
+          // To be more exact than an f64 kernel, keep what each addition rounds away (Knuth's two-sum).
+          if constexpr (std::is_same_v<In, f64>) {
+            const f64 kept = sum - sums[i][j];
+            errors[i][j] += (sums[i][j] - (sum - kept)) + (term - kept);
+          }
+          sums[i][j] = sum;
+        }
       }
     }
     TILE_UNROLL
     for (int i = 0; i < side * side; ++i)
       if (row + i / side < problem.m && col + i % side < problem.n)
-        product[(row + i / side) * problem.n + col + i % side] = sums[i / side][i % side];
+        product[(row + i / side) * problem.n + col + i % side] = sums[i / side][i % side] + errors[i / side][i % side];
   }
 
   TILE_FN f64 element(const void* data, bool k_is_contiguous, i64 line, i64 lines, i64 k) const {
-    return static_cast<f32>(static_cast<const In*>(data)[k_is_contiguous ? line * problem.k + k : k * lines + line]);
+    return number_cast<f64>(static_cast<const In*>(data)[k_is_contiguous ? line * problem.k + k : k * lines + line]);
   }
 };
 
 template <class Visit> void with_reference(const gemm_arguments& problem, f64* product, Visit visit) {
-  if (problem.kind.input == &number_type_of<f16>())
-    visit(reference_gemm<f16>{problem, product});
-  else
-    visit(reference_gemm<bf16>{problem, product});
+  arch::for_each_type(input_types{}, [&]<class In>(std::type_identity<In> /*type*/) {
+    if (problem.kind.input == &number_type_of<In>()) visit(reference_gemm<In>{problem, product});
+  });
 }
 
 }  // namespace tile::profiler

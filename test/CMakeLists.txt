@@ -53,6 +53,8 @@ add_kernel_test(tile_test)
 add_kernel_test(gemm_test)
 add_kernel_test(policy_test)
 add_kernel_test(pipeline_test)
+add_kernel_test(scheduler_test)
+add_kernel_test(types_test)
 
 if(WAVETILE_BACKEND STREQUAL "emu")
   add_host_test(profiler_test)

@@ -23,6 +23,8 @@ struct gemm_case {
   }
 };
 
+template <class T> T poison() { return static_cast<T>(is_integer<T> ? 99 : std::numeric_limits<f32>::quiet_NaN()); }
+
 // The allocation ends with the last element, so that a memory checker sees any read beyond it.
 template <class T, order Order> struct padded_matrix {
   matrix<T, Order> shape;
@@ -32,7 +34,7 @@ template <class T, order Order> struct padded_matrix {
   padded_matrix(i64 rows, i64 cols, const gemm_case& problem) : shape{nullptr, rows, cols}, offset(problem.offset) {
     shape.stride += problem.gap;
     const i64 span = rows * cols == 0 ? 0 : shape.offset(rows - 1, cols - 1) + 1;
-    values.assign(offset + span, static_cast<T>(std::numeric_limits<f32>::quiet_NaN()));
+    values.assign(offset + span, poison<T>());
   }
 
   T& operator()(i64 row, i64 col) { return values[offset + shape.offset(row, col)]; }
@@ -63,9 +65,11 @@ void expect_exact(const gemm_case& problem, f32 sign = 1, const Pipeline& pipeli
   const buffer a_memory(gpu, a.values);
   const buffer b_memory(gpu, b.values);
   const buffer d_memory(gpu, d.values);
-  launch<Pipeline>(
-      gpu, gemm<In, Out, AOrder, BOrder>{a.in(a_memory), b.in(b_memory), d.in(d_memory), problem.alpha, problem.beta},
-      pipeline);
+  launch<Pipeline>(gpu,
+                   gemm<In, Out, AOrder, BOrder>{a.in(a_memory), b.in(b_memory), d.in(d_memory),
+                                                 static_cast<sum_type<Out>>(problem.alpha),
+                                                 static_cast<sum_type<Out>>(problem.beta)},
+                   pipeline);
 
   std::vector<f32> line(problem.k);
   for (i64 row = 0; row < problem.m; ++row) {

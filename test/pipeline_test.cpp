@@ -74,7 +74,7 @@ TYPED_TEST(Pipelines, WavesChosenAtRunTime) {
 
 TYPED_TEST(Pipelines, FourWavesFillTheAccumulatorFile) {
   if constexpr (TypeParam::name == "gfx942") {
-    using pipeline = typename default_pipelines<TypeParam>::four_waves;
+    using pipeline = four_waves<f16>;
     expect_exact<TypeParam, pipeline, f16, f16, row_major, row_major>({300, 270, 200});
     expect_exact<TypeParam, pipeline, f16, f16, row_major, row_major>({300, 2, 33});  // needs the checked loop
   }

@@ -54,8 +54,8 @@ TYPED_TEST(Policies, WarpgroupShapes) {
   if constexpr (std::is_same_v<TypeParam, sm_90a>) {
     using three_consumers =
         tma_pipeline<tile_shape{.m = 192, .n = 192, .k = 64, .waves_m = 12}, tma_options{.stages = 3}>;
-    using tall =
-        tma_pipeline<tile_shape{.m = 256, .n = 128, .k = 64, .waves_m = 8}, tma_options{.stages = 3, .cluster = 2}>;
+    using tall = tma_pipeline<tile_shape{.m = 256, .n = 128, .k = 64, .waves_m = 8},
+                              tma_options{.stages = 3, .cluster_m = 2, .cluster_n = 2}>;
     for (const gemm_case& problem : random_cases(6, 600, 6)) {
       expect_exact<TypeParam, three_consumers, f16, f16>(problem);
       expect_exact<TypeParam, tall, bf16, bf16, col_major, row_major>(problem);

@@ -126,7 +126,7 @@ TEST(Verification, OneMissingProductFails) {
                                                    nullptr,
                                                    nullptr});
   host_matrix result{&output, 8, 8};
-  for (int i = 0; i < 64; ++i) result.set(i / 8, i % 8, static_cast<f32>(product[i]));
+  for (int i = 0; i < 64; ++i) result.set(i / 8, i % 8, product[i]);
   EXPECT_TRUE(judge(data, product, result).verified);
   result.set(7, 7, result.at(7, 7) - 0.25F);  // the mean size of one product
   EXPECT_FALSE(judge(data, product, result).verified);

@@ -5,3 +5,5 @@
 #include <tile/host/device.hpp>
 #include <tile/host/launch.hpp>
 #include <tile/kernel/gemm.hpp>
+#include <tile/kernel/quantized_gemm.hpp>
+#include <tile/kernel/several_gemms.hpp>

@@ -50,6 +50,9 @@ template <family Family> struct amdgcn_scheduling {
   }
   template <class Vector> TILE_DEVICE static void keep_in_accumulator_file(Vector& sum) { pin_to_agprs(sum); }
 
+  // A kernel starts only when the one before it is done.
+  TILE_DEVICE static void follow_previous_kernel() {}
+
   TILE_DEVICE static void commit_copies() {}
 
   // Waits for this wave's LDS reads, and for its copies into LDS but for the last Groups groups of PerGroup each.

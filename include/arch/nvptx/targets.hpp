@@ -29,6 +29,14 @@ template <class Self, bool HasMatrixStore> struct nvptx_target : nvptx_memory<Ha
 
   template <u32 Mask> TILE_DEVICE static u32 shuffle_xor(u32 value) { return __shfl_xor_sync(~0U, value, Mask); }
 
+  // From sm_90 on, a kernel may start while the one before it in the stream still runs. It calls this before it touches
+  // global memory, and lets the next one start in turn.
+  TILE_DEVICE static void follow_previous_kernel() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+  }
+
   TILE_DEVICE static void commit_copies() { asm volatile("cp.async.commit_group;" ::: "memory"); }
   template <int Groups, int PerGroup> TILE_DEVICE static void wait_for_copies() {
     asm volatile("cp.async.wait_group %0;" ::"n"(Groups) : "memory");

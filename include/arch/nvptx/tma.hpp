@@ -53,38 +53,33 @@ TILE_DEVICE void prefetch(const tensor_map& map) { asm volatile("prefetch.tensor
 
 // Copies one box to the same place in each block of the cluster that is named in `ranks`.
 template <bool Multicast>
-TILE_DEVICE void tma_load(u32 to, const tensor_map& map, int inner, int outer, mbarrier done, u16 ranks) {
+TILE_DEVICE void tma_load(u32 to, const tensor_map& map, int inner, int outer, int problem, mbarrier done, u16 ranks) {
   if constexpr (Multicast)
     asm volatile(
-        "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster"
-        " [%0], [%1, {%2, %3}], [%4], %5;" ::"r"(to),
-        "l"(&map), "r"(inner), "r"(outer), "r"(done.address), "h"(ranks)
+        "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster"
+        " [%0], [%1, {%2, %3, %4}], [%5], %6;" ::"r"(to),
+        "l"(&map), "r"(inner), "r"(outer), "r"(problem), "r"(done.address), "h"(ranks)
         : "memory");
   else
     asm volatile(
-        "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3}], [%4];" ::"r"(
-            to),
-        "l"(&map), "r"(inner), "r"(outer), "r"(done.address)
+        "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3, %4}], [%5];" ::
+            "r"(to),
+        "l"(&map), "r"(inner), "r"(outer), "r"(problem), "r"(done.address)
         : "memory");
 }
 
-// Both addresses and the size must be multiples of tma_alignment.
-TILE_DEVICE void bulk_store(void* to, u32 from, u32 bytes) {
-  asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2;" ::"l"(to), "r"(from), "r"(bytes)
-               : "memory");
-}
-TILE_DEVICE void bulk_commit() { asm volatile("cp.async.bulk.commit_group;" ::: "memory"); }
-TILE_DEVICE void bulk_wait_until_read() { asm volatile("cp.async.bulk.wait_group.read 0;" ::: "memory"); }
-
-// Shows this thread's writes of shared memory to the copy engine and to wgmma.
-TILE_DEVICE void fence_async_proxy() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
 TILE_DEVICE void fence_barrier_init() { asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory"); }
 
-TILE_DEVICE void sync_cluster() { asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory"); }
+// Orders no memory access but the initialization of barriers.
+TILE_DEVICE void sync_cluster() { asm volatile("barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::: "memory"); }
 
-// A kernel that may start early must wait for the one before it in the stream before it touches global memory.
-TILE_DEVICE void wait_for_previous_kernel() { asm volatile("griddepcontrol.wait;" ::: "memory"); }
-TILE_DEVICE void let_next_kernel_start() { asm volatile("griddepcontrol.launch_dependents;"); }
+// Named barriers, at which some threads wait for others that only pass.
+template <int Threads> TILE_DEVICE void wait_at(u32 barrier) {
+  asm volatile("bar.sync %0, %1;" ::"r"(barrier), "n"(Threads) : "memory");
+}
+template <int Threads> TILE_DEVICE void pass(u32 barrier) {
+  asm volatile("bar.arrive %0, %1;" ::"r"(barrier), "n"(Threads) : "memory");
+}
 
 template <int Count> TILE_DEVICE void shrink_registers() {
   asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(Count));

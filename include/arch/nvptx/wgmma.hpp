@@ -32,51 +32,79 @@ template <class Vector> TILE_DEVICE void pin_registers(Vector& value) {
   for (u32& word : value.words) asm volatile("" : "+r"(word)::"memory");
 }
 
-template <class In, int N> struct wgmma_description {
-  using AType = In;
-  using BType = In;
-  using CType = f32;
+template <class A, class B>
+concept wgmma_types = (one_of<A, f16, bf16, i8> && one_of<B, A>) || both_of<A, B, e4m3, e5m2>;
+
+template <int N> struct wgmma_issue;
+
+// c = A * B, plus c itself if Adds, at some time before the wait. AAlongM and BAlongN say that K is not the contiguous
+// axis, which only 16-bit types allow.
+template <class A, class B, int N>
+  requires wgmma_types<A, B>
+struct wgmma {
+  using AType = A;
+  using BType = B;
+  using CType = sum_type<A>;
   static constexpr mma_kind OpType = mma_kind::wgmma;
-  static constexpr int kM = 64, kN = N, kK = 256 / bits_of<In>;
+  static constexpr int kM = 64, kN = N, kK = 256 / bits_of<A>;
 
   using AVecType = u64;
   using BVecType = u64;
-  using CVecType = vector<f32, N / 2>;
+  using CVecType = vector<CType, N / 2>;
 
   static constexpr distribution c_layout{quad_rows(16, N, 2).registers, quad_rows(16, N, 2).lanes,
                                          stepping(4, {16, 0})};
-};
 
-// Adds to c in place, at some time before the wait. AAlongM and BAlongN say that K is not the contiguous axis.
-template <class In, int N> struct wgmma : missing_instruction<In> {};
+  template <bool Adds, bool AAlongM, bool BAlongN> TILE_DEVICE static void exec(u64 a, u64 b, CVecType& c) {
+    wgmma_issue<N>::template exec<A, B, Adds, AAlongM, BAlongN>(a, b, c.words);
+  }
+};
 
 #define TILE_TEXT(...) TILE_TEXT_OF(__VA_ARGS__)
 #define TILE_TEXT_OF(...) #__VA_ARGS__
 // clang-format off
 #define TILE_OPERAND(z, i, data) %i
 // clang-format on
-#define TILE_WORD(z, i, data) "+r"(c.words[i])
-// WORDS accumulator registers come first, so the four inputs are the operands WORDS to WORDS + 3.
-#define TILE_WGMMA(IN, N, WORDS, INPUTS)                                                            \
-  template <> struct wgmma<IN, N> : wgmma_description<IN, N> {                                      \
-    template <bool AAlongM, bool BAlongN> TILE_DEVICE static void exec(u64 a, u64 b, CVecType& c) { \
-      asm volatile("wgmma.mma_async.sync.aligned.m64n" #N "k16.f32." #IN "." #IN                    \
-                   " {" TILE_TEXT(BOOST_PP_ENUM(WORDS, TILE_OPERAND, ~)) "}, " INPUTS ";"           \
-                   : BOOST_PP_ENUM(WORDS, TILE_WORD, ~)                                             \
-                   : "l"(a), "l"(b), "n"(int{AAlongM}), "n"(int{BAlongN}));                         \
-    }                                                                                               \
+#define TILE_WORD(z, i, data) "+r"(c[i])
+// The accumulator's registers come first, so the inputs are the operands from W0 = N / 2 on.
+#define TILE_ISSUE(N, W0, TYPES, MODIFIERS)                                           \
+  asm volatile("wgmma.mma_async.sync.aligned.m64n" #N TYPES                           \
+               " {" TILE_TEXT(BOOST_PP_ENUM(W0, TILE_OPERAND, ~)) "}, " MODIFIERS ";" \
+               : BOOST_PP_ENUM(W0, TILE_WORD, ~)                                      \
+               : "l"(a), "l"(b), "n"(Adds), "n"(AAlongM), "n"(BAlongN))
+#define TILE_WGMMA(N, W0, W1, W2, W3, W4)                                                              \
+  template <> struct wgmma_issue<N> {                                                                  \
+    template <class A, class B, int Adds, int AAlongM, int BAlongN>                                    \
+    TILE_DEVICE static void exec(u64 a, u64 b, u32 (&c)[W0]) {                                         \
+      if constexpr (one_of<A, f16>)                                                                    \
+        TILE_ISSUE(N, W0, "k16.f32.f16.f16", "%" #W0 ", %" #W1 ", %" #W2 ", 1, 1, %" #W3 ", %" #W4);   \
+      else if constexpr (one_of<A, bf16>)                                                              \
+        TILE_ISSUE(N, W0, "k16.f32.bf16.bf16", "%" #W0 ", %" #W1 ", %" #W2 ", 1, 1, %" #W3 ", %" #W4); \
+      else if constexpr (one_of<A, i8>)                                                                \
+        TILE_ISSUE(N, W0, "k32.s32.s8.s8", "%" #W0 ", %" #W1 ", %" #W2);                               \
+      else if constexpr (both_of<A, B, e4m3>)                                                          \
+        TILE_ISSUE(N, W0, "k32.f32.e4m3.e4m3", "%" #W0 ", %" #W1 ", %" #W2 ", 1, 1");                  \
+      else if constexpr (both_of<A, B, e5m2>)                                                          \
+        TILE_ISSUE(N, W0, "k32.f32.e5m2.e5m2", "%" #W0 ", %" #W1 ", %" #W2 ", 1, 1");                  \
+      else if constexpr (one_of<A, e4m3>)                                                              \
+        TILE_ISSUE(N, W0, "k32.f32.e4m3.e5m2", "%" #W0 ", %" #W1 ", %" #W2 ", 1, 1");                  \
+      else                                                                                             \
+        TILE_ISSUE(N, W0, "k32.f32.e5m2.e4m3", "%" #W0 ", %" #W1 ", %" #W2 ", 1, 1");                  \
+    }                                                                                                  \
   }
-#define TILE_WGMMA_WIDTHS(IN)                             \
-  TILE_WGMMA(IN, 64, 32, "%32, %33, 1, 1, 1, %34, %35");  \
-  TILE_WGMMA(IN, 128, 64, "%64, %65, 1, 1, 1, %66, %67"); \
-  TILE_WGMMA(IN, 192, 96, "%96, %97, 1, 1, 1, %98, %99"); \
-  TILE_WGMMA(IN, 256, 128, "%128, %129, 1, 1, 1, %130, %131")
 
-TILE_WGMMA_WIDTHS(f16);
-TILE_WGMMA_WIDTHS(bf16);
+TILE_WGMMA(16, 8, 9, 10, 11, 12);
+TILE_WGMMA(32, 16, 17, 18, 19, 20);
+TILE_WGMMA(64, 32, 33, 34, 35, 36);
+TILE_WGMMA(96, 48, 49, 50, 51, 52);
+TILE_WGMMA(128, 64, 65, 66, 67, 68);
+TILE_WGMMA(160, 80, 81, 82, 83, 84);
+TILE_WGMMA(192, 96, 97, 98, 99, 100);
+TILE_WGMMA(224, 112, 113, 114, 115, 116);
+TILE_WGMMA(256, 128, 129, 130, 131, 132);
 
-#undef TILE_WGMMA_WIDTHS
 #undef TILE_WGMMA
+#undef TILE_ISSUE
 #undef TILE_WORD
 #undef TILE_OPERAND
 #undef TILE_TEXT_OF

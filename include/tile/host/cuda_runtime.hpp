@@ -1,8 +1,9 @@
-// What Hopper's pipeline needs of the host beyond a launch: tensor maps, and scratch memory in stream order.
+// What Hopper's pipeline needs of the host beyond a launch: tensor maps, and a pool for scratch memory.
 #pragma once
 
 #include <cuda.h>
 
+#include <arch/nvptx/targets.hpp>
 #include <arch/nvptx/tma.hpp>
 #include <arch/nvptx/wgmma.hpp>
 #include <map>
@@ -13,18 +14,7 @@
 namespace tile {
 
 class cuda_runtime : public gpu_runtime {
-  struct free_in_stream {
-    cudaStream_t stream;
-    int index;
-    void operator()(void* memory) const {
-      const selection selected(index);
-      static_cast<void>(cudaFreeAsync(memory, stream));
-    }
-  };
-
  public:
-  using scratch_memory = std::unique_ptr<void, free_in_stream>;
-
   explicit cuda_runtime(int index = 0, cudaStream_t stream = nullptr)
       : gpu_runtime(index, stream), pool_(pool_of(index)) {}
 
@@ -35,18 +25,44 @@ class cuda_runtime : public gpu_runtime {
     return {memory, {stream(), index()}};
   }
 
+  // How many of a program's clusters run at once, with one block on each SM. A cluster must fit in one GPC, so some SMs
+  // may stay idle.
+  template <class Program> int resident_clusters() const {
+    if constexpr (Program::cluster == 1) return compute_units();
+    static std::atomic<int> known[64];
+    std::atomic<int>& count = known[index() % 64];
+    if (count == 0) {
+      const selection selected(index());
+      cudaLaunchAttribute size{.id = cudaLaunchAttributeClusterDimension};
+      size.val.clusterDim = {Program::cluster, 1, 1};
+      const cudaLaunchConfig_t config{
+          dim3(Program::cluster), dim3(Program::threads), sm_90a::lds_bytes, stream(), &size, 1};
+      int found = 0;
+      const void* const entry = entry_of<Program>().function;
+      gpu_api::allow_lds(entry, sm_90a::lds_bytes);
+      gpu_api::check(cudaOccupancyMaxActiveClusters(&found, entry, &config), "count the clusters that fit");
+      count = greater(found, 1);
+    }
+    return count;
+  }
+
   // Boxes of `box_rows` lines by one swizzled row. What hangs over the edges reads as zero.
-  template <class T> arch::tensor_map swizzled_boxes(const matrix<const T>& lines, int box_rows) const {
-    static_assert(sizeof(T) == 2);
+  template <class Operand> arch::tensor_map swizzled_boxes(const Operand& operand, int box_rows) const {
     static const auto encode = tensor_map_encoder();
-    const cuuint64_t sizes[] = {static_cast<u64>(lines.cols), static_cast<u64>(lines.rows)};
-    const cuuint64_t pitch = lines.stride * sizeof(T);
-    const cuuint32_t box[] = {arch::swizzled_row_bytes / sizeof(T), static_cast<u32>(box_rows)};
-    const cuuint32_t every_element[] = {1, 1};
+    const auto& lines = operand.first;
+    constexpr u32 element_bytes = sizeof(*lines.data);
+    const cuuint64_t sizes[] = {static_cast<u64>(lines.inner()), static_cast<u64>(lines.outer()),
+                                static_cast<u64>(operand.distinct())};
+    const cuuint64_t pitches[] = {static_cast<u64>(lines.stride) * element_bytes,
+                                  static_cast<u64>(operand.stride) * element_bytes};
+    const cuuint32_t box[] = {arch::swizzled_row_bytes / element_bytes, static_cast<u32>(box_rows), 1};
+    const cuuint32_t every_element[] = {1, 1, 1};
     CUtensorMap map;
-    const CUresult status = encode(&map, CU_TENSOR_MAP_DATA_TYPE_UINT16, 2, const_cast<T*>(lines.data), sizes, &pitch,
-                                   box, every_element, CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
-                                   CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+    const CUresult status =
+        encode(&map, element_bytes == 1 ? CU_TENSOR_MAP_DATA_TYPE_UINT8 : CU_TENSOR_MAP_DATA_TYPE_UINT16, 3,
+               const_cast<void*>(static_cast<const void*>(lines.data)), sizes, pitches, box, every_element,
+               CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B, CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
+               CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
     if (status != CUDA_SUCCESS) throw error("cannot describe an operand to TMA: CUDA driver error ", status);
     return bit_cast<arch::tensor_map>(map);
   }

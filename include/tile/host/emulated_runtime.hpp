@@ -3,6 +3,7 @@
 #include <arch/core/target.hpp>
 #include <arch/emu/grid.hpp>
 #include <cstring>
+#include <memory>
 #include <new>
 #include <string>
 
@@ -11,17 +12,25 @@ namespace tile {
 // Runs kernels on the CPU. Device memory is host memory, and a launch returns when it is done.
 class emulated_runtime {
  public:
+  using scratch_memory = std::unique_ptr<void, void (*)(void*)>;
+
   // `processor` is an AMD architecture, such as "gfx942".
   explicit emulated_runtime(std::string_view processor) : processor_(processor) {}
 
   const std::string& processor() const { return processor_; }
   std::string name() const { return "emu:" + processor_; }
-  static int compute_units() { return static_cast<int>(emu::host_threads()); }
+  // Fixed, so that the choice of pipeline, and with it the last bits, are the same on every host.
+  static int compute_units() { return 16; }
   static std::string missing_target_advice() { return "emulate one of those"; }
 
   static void* allocate(std::size_t bytes) { return operator new(bytes, alignment); }
   static void release(void* memory) { operator delete(memory, alignment); }
   static void copy(void* to, const void* from, std::size_t bytes) { std::memcpy(to, from, bytes); }
+  static scratch_memory scratch(std::size_t bytes) {
+    scratch_memory memory(allocate(bytes), &release);
+    std::memset(memory.get(), 0xff, bytes);  // NaNs, so that nothing can rely on zeros
+    return memory;
+  }
   static void synchronize() {}
 
   template <class Program>

@@ -44,15 +44,18 @@ inline void allow_lds(const void* entry, int bytes) {
   check(cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes), "reserve shared memory");
 }
 
+// The instruction for it is missing from code that the driver compiled from older PTX.
+inline bool can_wait_for_kernels(const cudaFuncAttributes& code) { return code.ptxVersion >= 90; }
+
 template <class Program>
-cudaError_t launch(const void* entry, u32 blocks, block_size size, void** arguments, stream queue) {
+cudaError_t launch(const void* entry, u32 blocks, block_size size, void** arguments, stream queue, bool can_wait) {
   cudaLaunchAttribute attributes[2]{};
   cudaLaunchConfig_t config{dim3(blocks), dim3(size.threads), static_cast<u32>(size.lds_bytes), queue, attributes, 0};
   if constexpr (requires { requires Program::cluster > 1; }) {
     attributes[config.numAttrs].id = cudaLaunchAttributeClusterDimension;
     attributes[config.numAttrs++].val.clusterDim = {Program::cluster, 1, 1};
   }
-  if constexpr (requires { requires Program::starts_early; }) {
+  if (can_wait && requires { requires Program::starts_early; }) {
     attributes[config.numAttrs].id = cudaLaunchAttributeProgrammaticStreamSerialization;
     attributes[config.numAttrs++].val.programmaticStreamSerializationAllowed = 1;
   }
@@ -73,8 +76,10 @@ inline std::string compile_flag(const std::string& processor) { return "--offloa
 // AMD kernels may use all of LDS without asking.
 inline void allow_lds(const void* /*entry*/, int /*bytes*/) {}
 
+inline bool can_wait_for_kernels(const hipFuncAttributes& /*code*/) { return false; }
+
 template <class Program>
-hipError_t launch(const void* entry, u32 blocks, block_size size, void** arguments, stream queue) {
+hipError_t launch(const void* entry, u32 blocks, block_size size, void** arguments, stream queue, bool /*can_wait*/) {
   return hipLaunchKernel(entry, dim3(blocks), dim3(size.threads), arguments, static_cast<u32>(size.lds_bytes), queue);
 }
 #endif

@@ -2,13 +2,25 @@
 
 #include <arch/core/entry.hpp>
 #include <atomic>
+#include <memory>
 #include <tile/host/gpu_api.hpp>
 
 namespace tile {
 
 // One GPU and one of its streams. Launches are ordered on that stream and never synchronize.
 class gpu_runtime {
+  struct free_in_stream {
+    gpu_api::stream stream;
+    int index;
+    void operator()(void* memory) const {
+      const selection selected(index);
+      static_cast<void>(TILE_GPU(FreeAsync)(memory, stream));
+    }
+  };
+
  public:
+  using scratch_memory = std::unique_ptr<void, free_in_stream>;
+
   static int count() {
     int found = 0;
     if (TILE_GPU(GetDeviceCount)(&found) == TILE_GPU(Success)) return found;
@@ -50,6 +62,14 @@ class gpu_runtime {
 
   static void release(void* memory) { static_cast<void>(TILE_GPU(Free)(memory)); }
 
+  // Memory that is allocated and freed in stream order.
+  scratch_memory scratch(std::size_t bytes) const {
+    const selection selected(index_);
+    void* memory = nullptr;
+    gpu_api::check(TILE_GPU(MallocAsync)(&memory, bytes, stream_), "allocate scratch memory");
+    return {memory, {stream_, index_}};
+  }
+
   // Waits for the stream, so the host's side may be used at once.
   void copy(void* to, const void* from, std::size_t bytes) const {
     const selection selected(index_);
@@ -65,14 +85,10 @@ class gpu_runtime {
   template <class Program>
   void run(const Program& program, u32 blocks, block_size size = {Program::threads, Program::lds_bytes}) const {
     const selection selected(index_);
-    const void* const entry = reinterpret_cast<const void*>(&arch::entry<Program>);
-    // Once for each device, where the index allows.
-    static std::atomic<u64> prepared = 0;
-    const u64 bit = index_ < 64 ? u64{1} << index_ : 0;
-    if ((prepared & bit) == 0) prepare(entry, Program::threads, Program::lds_bytes);
-    prepared |= bit;
+    const kernel_entry entry = entry_of<Program>();
     void* arguments[] = {const_cast<Program*>(&program)};
-    gpu_api::check(gpu_api::launch<Program>(entry, blocks, size, arguments, stream_), "launch a kernel");
+    gpu_api::check(gpu_api::launch<Program>(entry.function, blocks, size, arguments, stream_, entry.can_wait),
+                   "launch a kernel");
   }
 
  protected:
@@ -96,8 +112,26 @@ class gpu_runtime {
 
   int index() const { return index_; }
 
+  struct kernel_entry {
+    const void* function;
+    bool can_wait;  // for the previous kernel, by itself
+  };
+
+  // Prepares the kernel once for each device, where the index allows. The device must be selected.
+  template <class Program> kernel_entry entry_of() const {
+    const void* const function = reinterpret_cast<const void*>(&arch::entry<Program>);
+    static std::atomic<u64> prepared = 0;
+    static std::atomic<u64> can_wait = 0;
+    const u64 bit = index_ < 64 ? u64{1} << index_ : 0;
+    if ((prepared & bit) == 0) {
+      if (prepare(function, Program::threads, Program::lds_bytes)) can_wait |= bit;
+      prepared |= bit;
+    }
+    return {function, (can_wait & bit) != 0};
+  }
+
  private:
-  void prepare(const void* entry, int threads, int lds_bytes) const {
+  bool prepare(const void* entry, int threads, int lds_bytes) const {
     TILE_GPU(FuncAttributes) attributes{};
     const auto status = TILE_GPU(FuncGetAttributes)(&attributes, entry);
     if (status != TILE_GPU(Success) || attributes.maxThreadsPerBlock < threads) {
@@ -106,6 +140,7 @@ class gpu_runtime {
                   gpu_api::compile_flag(processor_));
     }
     gpu_api::allow_lds(entry, lds_bytes);
+    return gpu_api::can_wait_for_kernels(attributes);
   }
 
   int index_;

@@ -1,14 +1,88 @@
 #pragma once
 
-#include <tile/pipeline/defaults.hpp>
+#include <tile/pipeline/dispatch.hpp>
+#include <vector>
 
 namespace tile {
 
-// Queues a kernel on the device. Invalid arguments throw before anything is written.
+// Device memory for a launch's parts of split tiles and aligned copies of operands. It need not be initialized, and can
+// be used again by the next launch on the same stream.
+struct workspace {
+  void* data = nullptr;
+  std::size_t bytes = 0;
+};
+
+// What a pipeline sees of the device during one launch. One that only measures queues nothing.
+template <class Device> class launch_context {
+ public:
+  static constexpr std::size_t alignment = 256;
+
+  launch_context(const Device& device, workspace supplied, bool only_measures)
+      : device_(device), supplied_(supplied), only_measures_(only_measures) {
+    if (reinterpret_cast<u64>(supplied.data) % alignment != 0)
+      throw error("the workspace is not aligned to ", alignment, " bytes");
+  }
+
+  const Device& device() const { return device_; }
+  int compute_units() const { return device_.compute_units(); }
+  std::size_t scratch_bytes() const { return used_; }
+
+  void* scratch(std::size_t bytes) {
+    const std::size_t start = used_;
+    used_ += round_up(bytes, alignment);
+    if (only_measures_) return reinterpret_cast<void*>(alignment);  // NOLINT(performance-no-int-to-ptr)
+    if (supplied_.data == nullptr) return allocated_.emplace_back(device_.scratch(bytes)).get();
+    if (used_ > supplied_.bytes)
+      throw error("the workspace of ", supplied_.bytes, " bytes is too small: ask workspace_size()");
+    return static_cast<char*>(supplied_.data) + start;
+  }
+
+  template <class Program, class... Size> void run(const Program& program, u32 blocks, Size... size) const {
+    if (!only_measures_) device_.run(program, blocks, size...);
+  }
+
+  template <class Pipeline, class Kernel> void launch(const Pipeline& pipeline, const Kernel& kernel) {
+    kernel.feed().check();
+    if constexpr (requires { kernel.check(); }) kernel.check();
+    device_.with_target([&]<class Target>(Target /*target*/) { pipeline.template launch<Target>(*this, kernel); });
+  }
+
+ private:
+  const Device& device_;
+  workspace supplied_;
+  bool only_measures_;
+  std::size_t used_ = 0;
+  std::vector<typename Device::scratch_memory> allocated_;
+};
+
+// Queues a kernel on the device. Invalid arguments throw before the output is touched. Without a workspace, what is
+// needed is allocated and freed in stream order.
 template <class Pipeline = default_pipeline, class Device, class Kernel>
-void launch(const Device& device, const Kernel& kernel, const Pipeline& pipeline = {}) {
-  if constexpr (requires { kernel.check(); }) kernel.check();
-  device.with_target([&]<class Target>(Target /*target*/) { pipeline.template launch<Target>(device, kernel); });
+void launch(const Device& device, const Kernel& kernel, const Pipeline& pipeline = {}, workspace supplied = {}) {
+  launch_context<Device>(device, supplied, false).launch(pipeline, kernel);
+}
+
+// The bytes of workspace that this launch needs. They depend on the sizes and on the operands' alignment.
+template <class Pipeline = default_pipeline, class Device, class Kernel>
+std::size_t workspace_size(const Device& device, const Kernel& kernel, const Pipeline& pipeline = {}) {
+  launch_context<Device> context(device, {}, true);
+  context.launch(pipeline, kernel);
+  return context.scratch_bytes();
+}
+
+// A pipeline with a scheduler other than its own.
+template <class Pipeline, class Scheduler> struct scheduled_pipeline {
+  Scheduler scheduler{};
+  Pipeline pipeline{};
+
+  template <class Target, class Context, class Kernel> void launch(Context& context, const Kernel& kernel) const {
+    pipeline.template launch<Target>(context, kernel, scheduler);
+  }
+};
+
+template <class Pipeline, class Scheduler>
+constexpr scheduled_pipeline<Pipeline, Scheduler> scheduled(const Scheduler& scheduler, const Pipeline& pipeline = {}) {
+  return {scheduler, pipeline};
 }
 
 }  // namespace tile

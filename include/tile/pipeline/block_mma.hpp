@@ -1,40 +1,14 @@
 // A block's product, composed of one instruction, the stages around it and a distribution policy.
 #pragma once
 
+#include <tile/op/broadcast.hpp>
+#include <tile/op/map.hpp>
+#include <tile/pipeline/instruction_choice.hpp>
 #include <tile/pipeline/policies.hpp>
-#include <tile/pipeline/tile_shape.hpp>
 
 namespace tile {
 
-// Computes D's transpose from B's and A's. On AMD this turns a lane's run of rows into a run of columns.
-template <class Mma> struct transposed_mma {
-  using CType = typename Mma::CType;
-  using AVecType = typename Mma::BVecType;
-  using BVecType = typename Mma::AVecType;
-  using CVecType = typename Mma::CVecType;
-  static constexpr int kM = Mma::kN, kN = Mma::kM, kK = Mma::kK;
-  static constexpr distribution a_layout = transposed(Mma::b_layout);
-  static constexpr distribution b_layout = transposed(Mma::a_layout);
-  static constexpr distribution c_layout = transposed(Mma::c_layout);
-
-  TILE_FN static CVecType exec(const AVecType& a, const BVecType& b, const CVecType& c) { return Mma::exec(b, a, c); }
-};
-
 namespace detail {
-
-template <class Target, class A, class B, tile_shape Shape> constexpr auto row_major_instruction() {
-  static_assert(Shape.m % Shape.waves_m == 0 && Shape.n % Shape.waves_n == 0,
-                "The waves do not cover the tile: make m a multiple of waves_m, and n of waves_n.");
-  constexpr arch::wave_tile tile{Shape.m / Shape.waves_m, Shape.n / Shape.waves_n, Shape.k, Shape.instruction};
-  using direct = arch::select_mma<Target, A, B, sum_type<A>, tile>;
-  static_assert(arch::mma_instruction<direct>,
-                "No matrix instruction of this target has these types and divides (m / waves_m, n / waves_n, k).");
-  if constexpr (direct::c_layout.registers[0].step.row == 0)
-    return std::type_identity<direct>{};
-  else
-    return std::type_identity<
-        transposed_mma<typename Target::template mma<B, A, sum_type<A>, direct::kN, direct::kM, direct::kK>>>{};
-}
 
 constexpr digits as_rows(digits index) {
   for (digit& d : index) d.step = {d.step.col, 0};
@@ -59,11 +33,12 @@ constexpr distribution tile_fragment(const distribution& fragment, const axis_pl
 
 }  // namespace detail
 
-// ReadBytes is how much of a row along K a lane can get with one load.
+// WideReads asks for 16 bytes of each row along K in a lane, even where the target's LDS has a better way.
 template <class Target, class A, class B, tile_shape Shape, class Policies, class Waves = typename Policies::waves,
-          int ReadBytes = Target::operand_read_bytes>
+          bool WideReads = false, slice_work Work = slice_work::none>
 struct block_mma {
-  using instruction = typename decltype(detail::row_major_instruction<Target, A, B, Shape>())::type;
+  using instruction = typename decltype(choose_instruction<Target, A, B, Work, Shape>())::type;
+  using sum_value = typename instruction::CType;
   using pre = typename Policies::pre;
   using post = typename Policies::post;
 
@@ -73,7 +48,10 @@ struct block_mma {
   static constexpr distribution result_fragment = post::outer(instruction::c_layout);
 
   // A step is multiplied in slices: as many instructions along K as share one load.
-  static constexpr int k_run = 8 * ReadBytes / bits_of<A>;
+  static constexpr bool widens = !std::is_same_v<B, typename instruction::BType>;
+  static constexpr int k_run =
+      widens ? 8 * max_access_bytes / bits_of<B>
+             : 8 * (WideReads || bits_of<A> >= 32 ? max_access_bytes : Target::operand_read_bytes) / bits_of<A>;
   static constexpr int repeats_m = Shape.m / (Shape.waves_m * instruction::kM);
   static constexpr int repeats_n = Shape.n / (Shape.waves_n * instruction::kN);
   static constexpr int repeats_k =
@@ -93,29 +71,82 @@ struct block_mma {
       register_tile<Target, B,
                     detail::tile_fragment(right_fragment, along_n, along_k, detail::as_rows(along_n.waves),
                                           detail::as_copies(along_m.waves))>;
-  using result = register_tile<Target, typename instruction::CType,
-                               detail::tile_fragment(result_fragment, along_m, along_n, along_n.waves,
-                                                     detail::as_rows(along_m.waves))>;
+  static constexpr distribution tile_result(const distribution& fragment) {
+    return detail::tile_fragment(fragment, along_m, along_n, along_n.waves, detail::as_rows(along_m.waves));
+  }
+  using result = register_tile<Target, sum_value, tile_result(result_fragment)>;
 
   // A sum of products in the instruction's own layout. It starts at zero, and get() is the only way to read it.
   class accumulator {
+    using a_vector = typename instruction::AVecType;
+    using b_vector = typename instruction::BVecType;
+    using c_vector = typename instruction::CVecType;
+
    public:
+    using value_type = sum_value;
+    using scale_tile = register_tile<Target, sum_value, tile_result(instruction::c_layout)>;
+
     TILE_FN accumulator() { pin(); }
 
-    TILE_FN void add_product(const left_slice& left, const right_slice& right) {
+    template <class Left, class Right> TILE_FN void add_product(const Left& left, const Right& right) {
       TILE_UNROLL
       for (int k = 0; k < repeats_k; ++k) {
-        typename instruction::AVecType a[repeats_m];
-        typename instruction::BVecType b[repeats_n];
+        a_vector a[repeats_m];
+        b_vector b[repeats_n];
         prepare<instruction::a_layout>(a, left, k);
         prepare<transposed(instruction::b_layout)>(b, right, k);
         Policies::mma::template issue<instruction>(sums_, a, b);
       }
     }
 
+    // One row of instructions at a time, so that their products need few registers.
+    template <class Left, class Right>
+    TILE_FN void add_product(const Left& left, const Right& right, const scale_tile& scales) {
+      TILE_UNROLL
+      for (int m = 0; m < repeats_m; ++m) {
+        c_vector products[1][repeats_n]{};
+        TILE_UNROLL
+        for (int k = 0; k < repeats_k; ++k) {
+          a_vector a[1];
+          b_vector b[repeats_n];
+          prepare<instruction::a_layout>(a, left, m * repeats_k + k);
+          prepare<transposed(instruction::b_layout)>(b, right, k);
+          Policies::mma::template issue<instruction>(products, a, b);
+        }
+        TILE_UNROLL
+        for (int i = 0; i < repeats_n * c_vector::size; ++i) {
+          c_vector& sum = sums_[m][i / c_vector::size];
+          const int e = i % c_vector::size;
+          sum.set(e, sum[e] + products[0][i / c_vector::size][e] * scales.values[m * repeats_n * c_vector::size + i]);
+        }
+      }
+    }
+
+    // Microscaling. The windows are onto rows by blocks of 32 k, but their origins are the slice's row and k.
+    template <order AOrder, order BOrder>
+    TILE_FN void add_product(const left_slice& left, const right_slice& right,
+                             const tile_window<const e8m0, AOrder>& a_scales,
+                             const tile_window<const e8m0, BOrder>& b_scales) {
+      if constexpr (instruction::controls.form == arch::mma_form::scaled) {
+        static_assert(repeats_k == 1);
+        const auto a_bytes = scales_by_lane<left_slice, repeats_m>(a_scales);
+        const auto b_bytes = scales_by_lane<right_slice, repeats_n>(b_scales);
+        TILE_UNROLL
+        for (int i = 0; i < repeats_m * repeats_n; ++i) {
+          const int m = i / repeats_n;
+          const int n = i % repeats_n;
+          sums_[m][n] = instruction::exec(left.values.template run<a_vector::size>(m),
+                                          right.values.template run<b_vector::size>(n), sums_[m][n],
+                                          vector<e8m0, 4>{{a_bytes.field(m)}}, vector<e8m0, 4>{{b_bytes.field(n)}});
+        }
+      } else {
+        add_product(scaled(left, a_scales), scaled(right, b_scales));
+      }
+    }
+
     TILE_FN result get() {
       pin();
-      using fragment = register_tile<Target, typename instruction::CType, instruction::c_layout>;
+      using fragment = register_tile<Target, sum_value, instruction::c_layout>;
       result tile{};
       TILE_UNROLL
       for (int i = 0; i < repeats_m * repeats_n; ++i)
@@ -134,16 +165,36 @@ struct block_mma {
       }
     }
 
+    // The operands of Count instructions down the slice, from fragment `first` on.
     template <distribution Inner, class Vector, int Count, class Slice>
-    TILE_FN static void prepare(Vector (&operands)[Count], const Slice& slice, int k) {
+    TILE_FN static void prepare(Vector (&operands)[Count], const Slice& slice, int first) {
       using fragment = register_tile<Target, typename Slice::value_type, pre::outer(Inner)>;
       TILE_UNROLL
-      for (int i = 0; i < Count; ++i)
-        operands[i] =
-            pre::template apply<Inner>(fragment{slice.values.template run<fragment::size>(i * repeats_k + k)}).values;
+      for (int i = 0; i < Count; ++i) {
+        const fragment stored{slice.values.template run<fragment::size>(first + i * repeats_k)};
+        operands[i] = pre::template apply<Inner>(cast<typename Vector::value_type>(stored)).values;
+      }
     }
 
-    typename instruction::CVecType sums_[repeats_m][repeats_n]{};
+    // A scaled instruction takes the scale of row r and block b from lane r + b * kM.
+    template <class Slice, int Repeats, class Window>
+    TILE_FN static vector<e8m0, Repeats> scales_by_lane(const Window& scales) {
+      const i64 block = static_cast<u64>(scales.origin.col) / 32 + lane_index<Target>() / instruction::kM;
+      vector<e8m0, Repeats> bytes{};
+      TILE_UNROLL
+      for (int i = 0; i < Repeats; ++i) {
+        const i64 row = scales.origin.row + Slice::coord_of(i * Slice::size / Repeats).row;
+        bytes.set(i, scales.view(lesser(row, scales.view.rows - 1), lesser(block, scales.view.cols - 1)));
+      }
+      return bytes;
+    }
+
+    template <class Slice, class Window> TILE_FN static auto scaled(const Slice& slice, const Window& scales) {
+      return cast<bf16>(cast<f32>(slice) *
+                        cast<f32>(load_broadcast<Target, Slice::layout, coord{1, 32}>(scales.view, scales.origin)));
+    }
+
+    c_vector sums_[repeats_m][repeats_n]{};
   };
 };
 

@@ -1,6 +1,8 @@
-// The pipelines that launch() uses when none is named.
+// The pipelines that launch() chooses among, for each target and kind of product. The first of a list is for large
+// problems, and the second for small ones.
 #pragma once
 
+#include <arch/core/instruction_list.hpp>
 #include <tile/pipeline/staged_pipeline.hpp>
 
 #ifdef TILE_BACKEND_CUDA
@@ -9,59 +11,99 @@
 
 namespace tile {
 
-template <class Target> struct default_pipelines {
-  using small = register_staged<tile_shape{.m = 64, .n = 64, .k = 32, .waves_m = 2, .waves_n = 2}>;
+using arch::type_list;
 
-  static constexpr tile_shape eight_waves{.m = 256, .n = 256, .k = 32, .waves_m = 2, .waves_n = 4};
-  using on_cdna =
-      std::conditional_t<Target::lds_copy_bytes == 16, async_ping_pong<eight_waves>, ping_pong<eight_waves>>;
-  using on_rdna = register_staged<tile_shape{.m = 128, .n = 256, .k = 32, .waves_m = 2, .waves_n = 4}>;
-  using large = std::conditional_t<Target::wave_size == 64, on_cdna, on_rdna>;
+// For CDNA: fewer instructions than ping-pong, but a little slower where HipKittens measured both.
+template <class T>
+using four_waves = interleaved<tile_shape{.m = 256, .n = 256, .k = 512 / bits_of<T>, .waves_m = 2, .waves_n = 2}>;
 
-  // For CDNA: fewer instructions than ping-pong, but a little slower where both were measured.
-  using four_waves = interleaved<tile_shape{.m = 256, .n = 256, .k = 32, .waves_m = 2, .waves_n = 2}>;
-};
+namespace detail {
 
-#ifdef TILE_BACKEND_CUDA
-template <> struct default_pipelines<sm_80> {
-  using small = register_staged<tile_shape{.m = 64, .n = 64, .k = 32, .waves_m = 2, .waves_n = 2}>;
-  using large = async_copy<tile_shape{.m = 128, .n = 256, .k = 32, .waves_m = 2, .waves_n = 4}, 4>;
-};
-
-template <> struct default_pipelines<sm_90a> {
-  using small = tma_pipeline<tile_shape{.m = 64, .n = 128, .k = 64, .waves_m = 4}, tma_options{.stages = 8}>;
-  using large =
-      tma_pipeline<tile_shape{.m = 128, .n = 256, .k = 64, .waves_m = 8}, tma_options{.stages = 4, .cluster = 2}>;
-};
-#endif
-
-// Large tiles win once there are enough of them to occupy half of the device.
-template <class Target> constexpr bool prefers_large(i64 m, i64 n, int compute_units) {
-  constexpr tile_shape large = default_pipelines<Target>::large::shape;
-  const auto tiles = [](i64 size, int tile) { return lesser<i64>(size / tile + (size % tile > 0 ? 1 : 0), 1 << 20); };
-  return lesser(m, n) > 64 && 2 * tiles(m, large.m) * tiles(n, large.n) >= compute_units;
+// 64 bytes of each row in a step.
+template <class Feed> constexpr tile_shape staged_shape(int m, int n, int waves_m, int waves_n, int instruction = 0) {
+  return {m, n, 512 / bits_of<typename Feed::right_type>, waves_m, waves_n, instruction};
 }
 
-// Launches one of the target's defaults: `large`, `small`, or whichever suits the problem.
-struct large_pipeline {
-  template <class Target, class Device, class Kernel> static void launch(Device& device, const Kernel& kernel) {
-    default_pipelines<Target>::large::template launch<Target>(device, kernel);
-  }
-};
+template <class Feed> using small_staged = register_staged<staged_shape<Feed>(64, 64, 2, 2)>;
+template <class Feed> using medium_staged = register_staged<staged_shape<Feed>(128, 128, 2, 4)>;
 
-struct small_pipeline {
-  template <class Target, class Device, class Kernel> static void launch(Device& device, const Kernel& kernel) {
-    default_pipelines<Target>::small::template launch<Target>(device, kernel);
-  }
-};
+#ifdef TILE_BACKEND_CUDA
+// Rows, columns, the waves along each, and options.
+template <class Feed, int M, int N, int WavesM, int WavesN, tma_options Options>
+using hopper = tma_pipeline<tile_shape{M, N, 1024 / bits_of<typename Feed::left_type>, WavesM, WavesN}, Options>;
 
-struct default_pipeline {
-  template <class Target, class Device, class Kernel> static void launch(Device& device, const Kernel& kernel) {
-    if (prefers_large<Target>(kernel.feed().a.rows, kernel.feed().b.cols, device.compute_units()))
-      large_pipeline::launch<Target>(device, kernel);
-    else
-      small_pipeline::launch<Target>(device, kernel);
+// The smaller tiles use under half of shared memory, so that the next kernel's blocks can start beside them.
+template <class Feed> constexpr auto hopper_pipelines() {
+  using A = typename Feed::left_type;
+  using square = hopper<Feed, 64, 64, 4, 1, tma_options{.stages = 6}>;
+  using few_rows = hopper<Feed, 32, 64, 1, 4, tma_options{.stages = Feed::left_order == row_major ? 9 : 7}>;
+  using flat = hopper<Feed, 64, 128, 4, 1, tma_options{.cluster_m = 2}>;
+  using alternating = hopper<Feed, 128, 128, 4, 1, tma_options{.cluster_m = 2, .teams = 2}>;
+  if constexpr (one_of<A, e4m3, e5m2>) {
+    return type_list<hopper<Feed, 256, 128, 8, 1, tma_options{.cluster_n = 2}>, square,
+                     hopper<Feed, 128, 128, 8, 1, tma_options{}>, few_rows>{};
+  } else if constexpr (sizeof(A) == 1) {
+    return type_list<alternating, square, flat, few_rows>{};
+  } else {
+    constexpr bool shares_b = Feed::right_order == row_major;  // 160 columns cannot be halved in whole panels
+    return type_list<alternating, square, hopper<Feed, 128, 128, 4, 1, tma_options{.teams = 2}>,
+                     hopper<Feed, 128, 160, 4, 1,
+                            tma_options{.cluster_m = shares_b ? 2 : 1, .cluster_n = shares_b ? 1 : 2, .teams = 2}>,
+                     hopper<Feed, 128, 96, 4, 1, tma_options{.cluster_n = 2, .teams = 2}>,
+                     hopper<Feed, 128, 256, 8, 1, tma_options{.cluster_m = 2}>,
+                     hopper<Feed, 128, 64, 8, 1, tma_options{}>, flat, few_rows,
+                     hopper<Feed, 16, 64, 1, 4, tma_options{.stages = Feed::left_order == row_major ? 10 : 7}>>{};
   }
-};
+}
+#else
+template <class Target, class Feed> constexpr auto large_on_amd() {
+  using A = typename Feed::left_type;
+  constexpr bool along_k = Feed::left_order == row_major && Feed::right_order == row_major;
+  // Widening, scaling, transposing and f64 all take registers, of which gfx908 and gfx11 have the fewest to spare.
+  constexpr bool is_plain =
+      multiplies<Target, A, typename Feed::right_type> && bits_of<A> < 64 && Feed::work == slice_work::none;
+  constexpr bool is_short = Target::family == arch::family::cdna1 || Target::family == arch::family::rdna3;
+  if constexpr (!is_plain || Target::family == arch::family::rdna2 || (!along_k && (is_short || bits_of<A> == 8)))
+    return medium_staged<Feed>{};
+  else if constexpr (Target::family == arch::family::cdna4)  // fp8 runs at full rate only in the deep instructions
+    return async_ping_pong<staged_shape<Feed>(256, 256, 2, 4, one_of<A, e4m3, e5m2> ? 32 : 0)>{};
+  else if constexpr (Target::is_cdna)
+    return ping_pong<staged_shape<Feed>(256, 256, 2, 4)>{};
+  else
+    return register_staged<staged_shape<Feed>(128, 256, 2, 4)>{};
+}
+#endif
+
+template <class Target, class Kernel> constexpr auto default_pipelines() {
+  using feed = feed_of<Kernel>;
+  using A = typename feed::left_type;
+  using B = typename feed::right_type;
+  if constexpr (sizes_of<Kernel> == sizes::all_on_device) {
+    return type_list<medium_staged<feed>>{};
+#ifdef TILE_BACKEND_CUDA
+  } else if constexpr (bits_of<A> == 16 && bits_of<B> == 4) {
+    return type_list<async_copy<staged_shape<feed>(64, 128, 1, 4), 3>,
+                     async_copy<staged_shape<feed>(16, 128, 1, 4), 4>>{};
+  } else if constexpr (std::is_same_v<Target, sm_90a> && arch::wgmma_types<A, B> &&
+                       feed::work != slice_work::microscaling) {
+    return hopper_pipelines<feed>();
+  } else if constexpr (bits_of<A> == 16) {
+    return type_list<async_copy<staged_shape<feed>(128, 256, 2, 4), 4>, small_staged<feed>>{};
+  } else {
+    return type_list<medium_staged<feed>, small_staged<feed>>{};
+  }
+#else
+  } else if constexpr (bits_of<A> == 16 && bits_of<B> == 4) {
+    return type_list<register_staged<staged_shape<feed>(64, 128, 2, 4)>,
+                     register_staged<staged_shape<feed>(16, 128, 1, 4)>>{};
+  } else {
+    return type_list<decltype(large_on_amd<Target, feed>()), small_staged<feed>>{};
+  }
+#endif
+}
+
+}  // namespace detail
+
+template <class Target, class Kernel> using default_pipelines = decltype(detail::default_pipelines<Target, Kernel>());
 
 }  // namespace tile

@@ -12,6 +12,16 @@ constexpr distribution as_in_memory(order storage, const distribution& layout) {
   return storage == row_major ? layout : transposed(layout);
 }
 
+// A tile of 4-bit numbers travels as one of bytes, with half the k.
+constexpr distribution in_pairs(distribution layout) {
+  layout.registers.take(0);
+  return map_steps(layout, [](coord step) { return coord{step.row, step.col / 2}; });
+}
+
+template <class Slice, class Stored>
+using stored_slice = register_tile<typename Slice::target_type, Stored,
+                                   bits_of<typename Slice::value_type> == 4 ? in_pairs(Slice::layout) : Slice::layout>;
+
 // From global memory into registers, in the distribution Copy.
 template <class Target, class T, order Order, distribution Copy, bool Transposing = false> class register_fetch {
   static constexpr distribution in_memory = as_in_memory(Order, Copy);
@@ -55,6 +65,7 @@ constexpr distribution whole_step(distribution slice, int step_k) {
 template <class Slice, order Order, int StepK>
 struct direct_stream
     : register_fetch<typename Slice::target_type, typename Slice::value_type, Order, whole_step(Slice::layout, StepK)> {
+  using slice_type = Slice;
   static constexpr int buffer_bytes = 0;
 
   template <class Step> TILE_FN static Slice slice_of(const Step& fetched, int part) {
@@ -66,6 +77,7 @@ struct direct_stream
 template <class Slice, shared_layout Layout, bool Transposed> struct operand_buffers {
   using target_type = typename Slice::target_type;
   using value_type = typename Slice::value_type;
+  using slice_type = Slice;
   static constexpr shared_layout layout = Layout;
   static constexpr int buffer_bytes = Layout.bytes();
   static constexpr int reads =

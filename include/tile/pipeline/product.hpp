@@ -1,41 +1,74 @@
 #pragma once
 
+#include <arch/core/numbers.hpp>
 #include <tile/core/error.hpp>
 #include <tile/core/matrix.hpp>
 #include <tile/pipeline/tile_order.hpp>
 
 namespace tile {
 
-// What a kernel feeds to its pipeline: A of M x K and B of K x N.
-template <class A, order AOrder, class B, order BOrder> struct product {
-  using left_type = std::remove_const_t<A>;
-  using right_type = std::remove_const_t<B>;
+// The numbers in an element of a matrix, and how many.
+template <class Stored> struct unpacked {
+  using type = Stored;
+  static constexpr int count = 1;
+};
+template <class T> struct unpacked<packed<T>> {
+  using type = T;
+  static constexpr int count = 2;
+};
 
-  matrix<A, AOrder> a;
-  matrix<B, BOrder> b;
+// What a kernel does to a slice beside multiplying it. It decides which instructions and tiles suit.
+enum class slice_work {
+  none,
+  scales_sums,   // multiplies each slice's product by scales that hold for 128 k and 128 columns
+  microscaling,  // gives both operands a power of two for every 32 k
+};
 
+// What a kernel feeds to its pipeline: A of M x K and B of K x N. A matrix of packed pairs has half the K.
+template <class A, order AOrder, class B, order BOrder, slice_work Work = slice_work::none> struct product {
+  using left_stored = std::remove_const_t<A>;
+  using right_stored = std::remove_const_t<B>;
+  using left_type = typename unpacked<left_stored>::type;
+  using right_type = typename unpacked<right_stored>::type;
+  static constexpr int left_packing = unpacked<left_stored>::count, right_packing = unpacked<right_stored>::count;
+  static constexpr slice_work work = Work;
   // Pipelines treat both operands alike, as rows by K.
-  constexpr matrix<const A, AOrder> left() const { return a; }
-  constexpr matrix<const B, opposite(BOrder)> right() const { return transposed(b); }
+  static constexpr order left_order = AOrder, right_order = opposite(BOrder);
+  static_assert((left_packing == 1 || left_order == row_major) && (right_packing == 1 || right_order == row_major),
+                "Pairs are packed along K: make a packed A row-major and a packed B column-major.");
 
-  constexpr int steps(int step_k) const { return static_cast<int>(ceil_div<u64>(a.cols, step_k)); }
+  matrix<const left_stored, AOrder> a;
+  matrix<const right_stored, BOrder> b;
 
-  // The tiles that cover D. Throws if the operands are not a valid product.
-  tile_grid checked_grid(int tile_m, int tile_n, int step_k) const {
+  template <slice_work Other> constexpr product<A, AOrder, B, BOrder, Other> with() const { return {a, b}; }
+
+  constexpr auto left() const { return a; }
+  constexpr auto right() const { return transposed(b); }
+  constexpr i64 k() const { return a.cols * left_packing; }
+  constexpr int steps(int step_k) const { return static_cast<int>(ceil_div<u64>(k(), step_k)); }
+
+  constexpr tile_grid grid(coord tile) const {
+    return {static_cast<u32>(ceil_div<u64>(a.rows, tile.row)), static_cast<u32>(ceil_div<u64>(b.cols, tile.col))};
+  }
+
+  // The part from first_k on, of at most `length`.
+  constexpr product along_k(i64 first_k, i64 length) const {
+    length = lesser(length, k() - first_k);
+    return {{a.data + a.offset(0, first_k / left_packing), a.rows, length / left_packing, a.stride},
+            {b.data + b.offset(first_k / right_packing, 0), length / right_packing, b.cols, b.stride}};
+  }
+
+  void check() const {
     check_matrix("a", a);
     check_matrix("b", b);
-    if (a.cols != b.rows) throw error("b has ", b.rows, " rows, but a has ", a.cols, " columns");
-    constexpr i64 limit = i64{1} << 30;
-    const i64 rows = ceil_div<i64>(a.rows, tile_m);
-    const i64 cols = ceil_div<i64>(b.cols, tile_n);
-    if (cols > 0 && rows > limit / cols)
-      throw error("a result of ", a.rows, " x ", b.cols, " has more than 2^30 tiles");
-    if (a.cols / step_k > limit) throw error("K = ", a.cols, " takes more than 2^30 steps");
-    return {static_cast<u32>(rows), static_cast<u32>(cols)};
+    if (k() != b.rows * right_packing)
+      throw error("b has ", b.rows * right_packing, " rows, but a has ", k(), " columns");
   }
 };
 
 template <class A, order AOrder, class B, order BOrder>
 product(matrix<A, AOrder>, matrix<B, BOrder>) -> product<A, AOrder, B, BOrder>;
+
+template <class Kernel> using feed_of = decltype(std::declval<Kernel>().feed());
 
 }  // namespace tile

@@ -27,11 +27,12 @@ enum class loops { fast, checked, both };
 
 // Shape is the part of the block that is fixed at compile time. The block is a grid of `copies` of it, chosen at
 // launch.
-template <class Target, class Feed, tile_shape Shape, class Schedule, class Policies, int MostCopies, loops Loops>
+template <class Target, class Feed, tile_shape Shape, class Schedule, class Policies, int MostCopies, loops Loops,
+          bool MaySplit>
 class staged_engine {
   static constexpr operand_path path = Schedule::path;
-  static constexpr order a_order = decltype(Feed{}.left())::storage;
-  static constexpr order b_order = decltype(Feed{}.right())::storage;
+  static constexpr order a_order = Feed::left_order;
+  static constexpr order b_order = Feed::right_order;
   static_assert(path != operand_path::straight_to_lds || Target::lds_copy_bytes > 0,
                 "This target cannot copy straight to LDS: use register_staged or ping_pong.");
 
@@ -39,23 +40,25 @@ class staged_engine {
   using waves = std::conditional_t<path == operand_path::straight_to_lds && b_order == col_major, blocked_waves,
                                    typename Policies::waves>;
   using composed = block_mma<Target, typename Feed::left_type, typename Feed::right_type, Shape, Policies, waves,
-                             path == operand_path::direct ? max_access_bytes : Target::operand_read_bytes>;
+                             path == operand_path::direct, Feed::work>;
   using mapping_type = typename Policies::mapping;
 
-  static constexpr mapping_type mapping_of(coord wave, coord grid) {
-    return {{composed::instruction::kM, composed::instruction::kN}, wave, grid, Shape.k};
+  static constexpr mapping_type mapping_of(coord wave, coord grid, int k = Shape.k) {
+    return {{composed::instruction::kM, composed::instruction::kN}, wave, grid, k};
   }
 
-  template <class Slice, side Side, order Order> static constexpr auto stream_for() {
-    constexpr int bits = bits_of<typename Slice::value_type>;
+  template <class Unpacked, class Stored, side Side, order Order> static constexpr auto stream_for() {
+    using slice = stored_slice<Unpacked, Stored>;
+    constexpr int bits = bits_of<Stored>;
+    constexpr int k = Shape.k / unpacked<Stored>::count;
     constexpr mapping_type fixed =
-        mapping_of({Shape.m / Shape.waves_m, Shape.n / Shape.waves_n}, {Shape.waves_m, Shape.waves_n});
+        mapping_of({Shape.m / Shape.waves_m, Shape.n / Shape.waves_n}, {Shape.waves_m, Shape.waves_n}, k);
     if constexpr (path == operand_path::direct) {
-      return std::type_identity<direct_stream<Slice, Order, Shape.k>>{};
+      return std::type_identity<direct_stream<slice, Order, k>>{};
     } else if constexpr (path == operand_path::straight_to_lds) {
       constexpr copy_style style = Order == row_major ? copy_style::along_k : copy_style::along_rows;
       return std::type_identity<
-          async_stream<Slice, Order, fixed.copy(Side, {style, bits, Target::wave_size, Target::lds_copy_bytes})>>{};
+          async_stream<slice, Order, fixed.copy(Side, {style, bits, Target::wave_size, Target::lds_copy_bytes})>>{};
     } else {
       constexpr bool transposing = Order == col_major && Target::transposing_load_lanes > 0 &&
                                    Target::wave_size == 32 && !requires { Schedule::may_add_a_step; } &&
@@ -64,12 +67,14 @@ class staged_engine {
                                    : transposing      ? copy_style::transposed_by_load
                                                       : copy_style::transposed_in_registers;
       return std::type_identity<
-          register_stream<Slice, Order, fixed.copy(Side, {style, bits, Target::wave_size}), transposing>>{};
+          register_stream<slice, Order, fixed.copy(Side, {style, bits, Target::wave_size}), transposing>>{};
     }
   }
 
-  using left = typename decltype(stream_for<typename composed::left_slice, side::left, a_order>())::type;
-  using right = typename decltype(stream_for<typename composed::right_slice, side::right, b_order>())::type;
+  using left = typename decltype(stream_for<typename composed::left_slice, typename Feed::left_stored, side::left,
+                                            a_order>())::type;
+  using right = typename decltype(stream_for<typename composed::right_slice, typename Feed::right_stored, side::right,
+                                             b_order>())::type;
   using buffers = staged_buffers<composed, left, right>;
 
   // A lower bound: the compiler needs a few more for addresses.
@@ -86,17 +91,19 @@ class staged_engine {
  public:
   using accumulator = typename composed::accumulator;
   static constexpr int piece_limit = 32;
+  static_assert(Feed::work != slice_work::scales_sums || composed::slice_k <= 128);
 
   // With fixed waves, `copies` is 1 x 1 and the distributions place the waves.
-  TILE_FN staged_engine(const Feed& feed, coord tile, coord copies)
-      : feed_(feed),
+  TILE_FN staged_engine(const Feed& feed, const work_item& item, coord copies)
+      : first_k_(i64{item.first_step} * Shape.k),
+        feed_(MaySplit ? feed.along_k(first_k_, i64{item.steps} * Shape.k) : feed),
         mapping_(mapping_of({Shape.m, Shape.n}, copies)),
-        tile_(tile),
+        tile_(item.tile),
         place_(MostCopies == 1 ? coord{} : mapping_.wave_place(Target::uniform(wave_index<Target>()))) {}
 
-  TILE_FN position origin() const { return mapping_.write_d(tile_, place_); }
+  TILE_FN coord offset() const { return mapping_.wave_offset(place_); }
 
-  template <class Multiply> TILE_FN void for_each_slice(Multiply& multiply) const {
+  template <class Consume> TILE_FN void for_each_slice(Consume consume) const {
     const coord copies = mapping_.waves;
     const buffers lds{
         static_cast<u32>(Schedule::buffers * place_.row * left::buffer_bytes),
@@ -105,7 +112,16 @@ class staged_engine {
     const auto turn_of = [](int place, int count) {
       return path == operand_path::direct ? turn{} : turn{static_cast<u32>(place), static_cast<u32>(count)};
     };
-    const int last = greater(feed_.steps(Shape.k) - 1, 0);
+    const int last = feed_.steps(Shape.k) - 1;
+    if (Loops != loops::fast && last < 0) return;
+    // Tells the kernel each slice's k, which goes round: the last step comes first.
+    i64 k = 0;
+    const auto multiply = [&](const typename left::slice_type& a, const typename right::slice_type& b) {
+      TILE_INLINE_CALL consume(bit_cast<typename composed::left_slice>(a), bit_cast<typename composed::right_slice>(b),
+                               first_k_ + k);
+      k = k + composed::slice_k == (last + i64{1}) * Shape.k ? 0 : k + composed::slice_k;
+    };
+
     if (Loops == loops::both ? is_readable_in_steps<Target>(feed_, Shape.m, Shape.n, Shape.k) : Loops == loops::fast)
         [[likely]] {
       // The last step may be partial, so it is loaded with bounds checks and goes first. The loop needs none.
@@ -115,6 +131,7 @@ class staged_engine {
                                                             turn_of(place_.col, copies.col),
                                                             turn_of(place_.row, copies.row),
                                                             Shape.waves() * copies.row * copies.col};
+      k = i64{last} * Shape.k;
       Schedule::run(operands, load_checked(last), last + 1, multiply);
     } else {
       int step = 0;
@@ -143,9 +160,13 @@ class staged_engine {
   }
 
  private:
-  TILE_FN auto a_at(int step) const { return window(feed_.left(), mapping_.read_a(tile_, place_, step)); }
+  TILE_FN auto a_at(int step) const {
+    const position at = mapping_.read_a(tile_, place_, step);
+    return window(feed_.left(), {at.row, at.col / Feed::left_packing});
+  }
   TILE_FN auto b_at(int step) const {
-    return transposed(window(transposed(feed_.right()), mapping_.read_b(tile_, place_, step)));
+    const position at = mapping_.read_b(tile_, place_, step);
+    return window(feed_.right(), {at.col, at.row / Feed::right_packing});
   }
 
   // With 64-bit addresses, for any stride and alignment.
@@ -153,6 +174,7 @@ class staged_engine {
     return {load<Target, left::step::layout>(a_at(step)), load<Target, right::step::layout>(b_at(step))};
   }
 
+  i64 first_k_;
   Feed feed_;
   mapping_type mapping_;
   coord tile_;

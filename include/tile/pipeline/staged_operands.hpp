@@ -23,8 +23,8 @@ template <class Mma, class Left, class Right> struct staged_buffers {
   static constexpr int slices = Mma::slices;
 
   struct slice {
-    typename Mma::left_slice a;
-    typename Mma::right_slice b;
+    typename Left::slice_type a;
+    typename Right::slice_type b;
   };
 
   // A step on its way through registers.

@@ -1,8 +1,9 @@
 // The pipelines in which every wave both moves data and multiplies. They differ only in their schedule.
 #pragma once
 
-#include <tile/pipeline/block.hpp>
-#include <tile/pipeline/product.hpp>
+#include <tile/pipeline/aligned_operand.hpp>
+#include <tile/pipeline/cost_model.hpp>
+#include <tile/pipeline/finisher.hpp>
 #include <tile/pipeline/staged_engine.hpp>
 
 namespace tile {
@@ -19,46 +20,108 @@ template <class ShapeConstant, class Schedule, class Policies> struct staged_pip
            8;
   }
 
-  template <class Target, class Kernel, int MostCopies, loops Loops> struct program {
+  static constexpr bool is_persistent = false;
+  template <class Feed> static constexpr bool can_address(const Feed& /*feed*/) { return true; }
+
+  template <class Target, class Feed> static constexpr pipeline_traits traits() {
+    // Small tiles leave registers for more waves on each compute unit.
+    constexpr int resident_waves = shape.m * shape.n <= 32 * shape.waves() * Target::wave_size ? 16 : 8;
+    constexpr int resident =
+        lesser(resident_waves / shape.waves(), Target::lds_bytes / greater(lds_bytes_for<Feed>({1, 1}), 1));
+    return {.tile = {shape.m, shape.n},
+            .step_k = shape.k,
+            .cluster = {1, 1},
+            .steps_in_flight = greater(Schedule::fetched_steps, Schedule::buffers - 1),
+            .hides_epilogue = false,
+            .blocks_per_unit = greater(resident, 1),
+            .flop_per_us =
+                3.5e6F * 16 / bits_of<typename Feed::left_type> / (bits_of<typename Feed::left_type> > 16 ? 4 : 1)};
+  }
+
+  template <class Target, class Kernel, class Scheduler, int MostCopies, loops Loops> struct program {
     using target_type = Target;
-    using feed_type = decltype(std::declval<Kernel>().feed());
+    using feed_type = feed_of<Kernel>;
     static constexpr int threads = MostCopies * shape.waves() * Target::wave_size;
     static constexpr int lds_bytes = MostCopies == 1 ? lds_bytes_for<feed_type>({1, 1}) : Target::lds_bytes;
+    static constexpr bool starts_early = true;
     static_assert(threads <= 1024, "A block has at most 1024 threads: use fewer waves.");
     static_assert(lds_bytes <= Target::lds_bytes, "The tile needs more LDS than the target has: reduce m, n or k.");
 
     Kernel kernel;
-    tile_grid grid;
-    u32 first_tile;
+    work_plan plan;
+    feed_type feed;  // the kernel's, or an aligned copy
+    batch_layout batch;
+    u32 first_block;
     coord copies;
 
     TILE_FN void operator()() const {
-      const coord tile = Policies::tile_order::template tile_at<Target>(first_tile + Target::block_index(), grid);
-      staged_engine<Target, feed_type, shape, Schedule, Policies, MostCopies, Loops> engine(
-          kernel.feed(), tile, MostCopies == 1 ? coord{1, 1} : copies);
-      block mine(engine);
-      kernel.run(mine);
+      Target::follow_previous_kernel();
+      for_each_item<Target, typename Policies::tile_order, Scheduler>(
+          plan, kernel, shape.k, first_block + Target::block_index(), [&](const work_item& item) {
+            const auto& problem = problem_of(kernel, item.problem, item.first_row);
+            staged_engine<Target, feed_type, shape, Schedule, Policies, MostCopies, Loops, Scheduler::splits> engine(
+                operands_of(problem, item), item, MostCopies == 1 ? coord{1, 1} : copies);
+            run_item<Scheduler::splits>(engine, problem, plan, item, engine.offset());
+            if constexpr (Scheduler::loops && Schedule::buffers > 0) Target::sync_block();
+          });
+    }
+
+    template <class Problem> TILE_FN feed_type operands_of(const Problem& problem, const work_item& item) const {
+      if constexpr (sizes_of<Kernel> == sizes::all_on_device) return problem.feed();
+      feed_type mine = feed;
+      if constexpr (several_problems<Kernel>) {
+        mine.a.data += item.problem * batch.a_stride + feed.a.offset(item.first_row, 0);
+        mine.b.data += item.problem * batch.b_stride;
+        mine.a.rows = problem.feed().a.rows;
+      }
+      return mine;
     }
   };
 
-  template <class Target, int MostCopies = 1, class Device, class Kernel>
-  static void launch(const Device& device, const Kernel& kernel, coord copies = {1, 1}) {
-    const tile_grid grid = kernel.feed().checked_grid(copies.row * shape.m, copies.col * shape.n, shape.k);
-    const block_size size{copies.row * copies.col * shape.waves() * Target::wave_size,
-                          lds_bytes_for<decltype(kernel.feed())>(copies)};
-    if (size.lds_bytes > Target::lds_bytes)
-      throw error("these waves need ", size.lds_bytes, " bytes of LDS, but ", Target::name, " has ", Target::lds_bytes);
+  template <class Target, int MostCopies = 1, class Context, class Kernel, class Scheduler = tile_per_block>
+  static void launch(Context& context, const Kernel& kernel, const Scheduler& scheduler = {}, coord copies = {1, 1}) {
+    using feed_type = feed_of<Kernel>;
+    if constexpr (sizes_of<Kernel> != sizes::uniform && !Scheduler::loops) {
+      launch<Target, MostCopies>(context, kernel, persistent{}, copies);
+    } else {
+      const block_size size{copies.row * copies.col * shape.waves() * Target::wave_size,
+                            lds_bytes_for<feed_type>(copies)};
+      if (size.lds_bytes > Target::lds_bytes)
+        throw error("these waves need ", size.lds_bytes, " bytes of LDS, but ", Target::name, " has ",
+                    Target::lds_bytes);
+      work_plan plan = plan_work(kernel, {copies.row * shape.m, copies.col * shape.n}, shape.k,
+                                 context.compute_units() * traits<Target, feed_type>().blocks_per_unit, scheduler);
+      run_plan<Target, typename Policies::tile_order, shape.n, Scheduler::splits>(
+          context, kernel, plan, [&] { multiply<Target, Scheduler, MostCopies>(context, kernel, plan, size, copies); });
+    }
+  }
+
+ private:
+  template <class Target, class Scheduler, int MostCopies, class Context, class Kernel>
+  static void multiply(Context& context, const Kernel& kernel, const work_plan& plan, block_size size, coord copies) {
+    auto feed = kernel.feed();
+    batch_layout batch = batch_of(kernel);
+    if constexpr (Target::needs_aligned_vectors && sizes_of<Kernel> != sizes::all_on_device) {
+      const auto a =
+          aligned<Target, feed.left_order>(context, batched_operand{feed.left(), batch.count, batch.a_stride});
+      const auto b =
+          aligned<Target, feed.right_order>(context, batched_operand{feed.right(), batch.count, batch.b_stride});
+      feed = {a.first, transposed(b.first)};
+      batch = {batch.count, a.stride, b.stride};
+    }
+
     const auto run = [&]<loops Loops>(std::integral_constant<loops, Loops> /*which*/) {
       constexpr u32 most_blocks = 1U << 21;  // HIP counts a grid's threads in 32 bits
-      for (u32 first = 0; first < grid.count(); first += most_blocks)
-        device.run(program<Target, Kernel, MostCopies, Loops>{kernel, grid, first, copies},
-                   lesser(most_blocks, grid.count() - first), size);
+      for (u32 first = 0; first < plan.blocks; first += most_blocks)
+        context.run(program<Target, Kernel, Scheduler, MostCopies, Loops>{kernel, plan, feed, batch, first, copies},
+                    lesser(most_blocks, plan.blocks - first), size);
     };
     // Where the sum fills the accumulator file, clang spills it on the way between two loops. Each then gets a kernel.
     constexpr int sum_registers = shape.m * shape.n / (shape.waves() * Target::wave_size);
-    if constexpr (sum_registers < 128 || !Target::uses_accumulator_file(sum_registers, shape.waves()))
+    if constexpr (sum_registers < 128 || !Target::uses_accumulator_file(sum_registers, shape.waves()) ||
+                  sizes_of<Kernel> != sizes::uniform)
       run(std::integral_constant<loops, loops::both>{});
-    else if (is_readable_in_steps<Target>(kernel.feed(), shape.m, shape.n, shape.k))
+    else if (plan.steps > 0 && is_readable_in_steps<Target>(feed, shape.m, shape.n, shape.k))
       run(std::integral_constant<loops, loops::fast>{});
     else
       run(std::integral_constant<loops, loops::checked>{});
@@ -101,10 +164,11 @@ template <class Pipeline, int MostWaves = 8> struct wave_grid {
   int waves_m = 1;
   int waves_n = 1;
 
-  template <class Target, class Device, class Kernel> void launch(const Device& device, const Kernel& kernel) const {
+  template <class Target, class Context, class Kernel, class Scheduler = tile_per_block>
+  void launch(Context& context, const Kernel& kernel, const Scheduler& scheduler = {}) const {
     if (waves_m < 1 || waves_n < 1 || waves_m > MostWaves / waves_n)
       throw error("a grid of ", waves_m, " x ", waves_n, " waves is not between 1 and ", MostWaves, " waves");
-    Pipeline::template launch<Target, MostWaves>(device, kernel, {waves_m, waves_n});
+    Pipeline::template launch<Target, MostWaves>(context, kernel, scheduler, {waves_m, waves_n});
   }
 };
 

@@ -16,7 +16,8 @@ TILE_FN bool is_readable_in_steps(const matrix<const T, Order>& from, coord size
 }
 
 template <class Target, class Feed> TILE_FN bool is_readable_in_steps(const Feed& feed, int m, int n, int k) {
-  return is_readable_in_steps<Target>(feed.left(), {m, k}) && is_readable_in_steps<Target>(feed.right(), {n, k});
+  return is_readable_in_steps<Target>(feed.left(), {m, k / Feed::left_packing}) &&
+         is_readable_in_steps<Target>(feed.right(), {n, k / Feed::right_packing});
 }
 
 // Reads an operand's tile of Size = rows x k, step after step, with no bounds check in the loop: each lane's offsets

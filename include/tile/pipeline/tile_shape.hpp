@@ -16,6 +16,10 @@ template <class Config, int... Fields> struct constant {
   static constexpr Config value{Fields...};
 };
 
-template <tile_shape S> using shape_constant = constant<tile_shape, S.m, S.n, S.k, S.waves_m, S.waves_n, S.instruction>;
+// Through a class, because g++ 12 crashes if an alias takes the fields of a dependent value itself.
+template <tile_shape S> struct shape_fields {
+  using type = constant<tile_shape, S.m, S.n, S.k, S.waves_m, S.waves_n, S.instruction>;
+};
+template <tile_shape S> using shape_constant = typename shape_fields<S>::type;
 
 }  // namespace tile

@@ -1,4 +1,5 @@
-// A block's product on Hopper: each warpgroup multiplies 64 rows by the whole width, straight from shared memory.
+// A block's product on Hopper, straight from shared memory. Warpgroups share out one operand in blocks of 64 rows, and
+// each takes all of the other. Usually they share out A. For a small M they share out B, and compute D's transpose.
 #pragma once
 
 #include <arch/nvptx/wgmma.hpp>
@@ -8,12 +9,13 @@
 
 namespace tile {
 
-// An operand's tile of Rows x k in shared memory. TMA writes it in boxes one swizzled row wide: one box if k is
+// One step of an operand's Rows in shared memory. TMA writes it in boxes one swizzled row wide: one box if k is
 // contiguous, else one for each panel of rows.
 template <class T, order Order, int Rows> struct swizzled_operand {
   static constexpr bool along_rows = Order == col_major;
   static constexpr int width = arch::swizzled_row_bytes / sizeof(T);  // also the k of a step
-  static constexpr int bytes = Rows * arch::swizzled_row_bytes;
+  static constexpr int rows = along_rows ? round_up(Rows, width) : Rows;
+  static constexpr int bytes = rows * arch::swizzled_row_bytes;
 
   u64 descriptor;
 
@@ -21,39 +23,71 @@ template <class T, order Order, int Rows> struct swizzled_operand {
     return {arch::wgmma_descriptor(address, width * arch::swizzled_row_bytes)};
   }
 
-  // `rows` must be a multiple of the width.
-  TILE_DEVICE swizzled_operand moved(int rows, int k) const {
-    const u32 distance = rows * arch::swizzled_row_bytes + k * (along_rows ? arch::swizzled_row_bytes : sizeof(T));
-    return {descriptor + distance / 16};
+  // `first_row` must be a multiple of 64.
+  TILE_DEVICE u64 descriptor_at(int first_row, int k) const {
+    return descriptor +
+           (first_row * arch::swizzled_row_bytes + k * (along_rows ? arch::swizzled_row_bytes : sizeof(T))) / 16;
   }
 };
 
-template <class Target, class T, tile_shape Shape> struct warpgroup_mma {
-  using instruction = arch::wgmma<T, Shape.n>;
-  static_assert(arch::mma_instruction<instruction>, "wgmma takes f16 or bf16, and an n of 64, 128, 192 or 256.");
-  static_assert(Shape.waves_n == 1 && Shape.waves_m % 4 == 0 && Shape.m % (16 * Shape.waves_m) == 0,
-                "Warpgroups split only M: make waves_n 1, waves_m a multiple of 4, and m a multiple of 16 * waves_m.");
+template <class Target, class A, class B, tile_shape Shape> struct warpgroup_mma {
+  static constexpr bool swapped = Shape.waves_n > 1;
+  static constexpr int shared_out = swapped ? Shape.n : Shape.m;
+  static constexpr int taken_whole = swapped ? Shape.m : Shape.n;
+  static_assert(arch::wgmma_types<A, B>, "wgmma takes f16, bf16, i8, e4m3 and e5m2: use another pipeline.");
+  static_assert(lesser(Shape.waves_m, Shape.waves_n) == 1 && Shape.waves() % 4 == 0 &&
+                    shared_out % (16 * Shape.waves()) == 0,
+                "Warpgroups split one axis: give it a multiple of 4 waves, and a multiple of 16 rows for each.");
+  static_assert(taken_whole == 16 || (taken_whole % 32 == 0 && taken_whole <= 256),
+                "Make the axis that the waves do not split 16, or a multiple of 32 up to 256.");
 
-  static constexpr int warpgroups = Shape.waves_m / 4;
-  static constexpr int repeats = Shape.m / (warpgroups * instruction::kM);
+  using instruction = std::conditional_t<swapped, arch::wgmma<B, A, taken_whole>, arch::wgmma<A, B, taken_whole>>;
+  static constexpr int warpgroups = Shape.waves() / 4;
+  static constexpr int repeats = shared_out / (warpgroups * instruction::kM);
 
-  using result = register_tile<Target, f32, [] {
+  // wgmma keeps only about 14 bits of an fp8 sum, so each step's product is added to the sum by ordinary instructions.
+  static constexpr bool promotes = one_of<A, e4m3, e5m2>;
+
+  static constexpr distribution result_layout() {
     distribution layout = instruction::c_layout;
     layout.registers.append(stepping(repeats, {warpgroups * instruction::kM, 0}));
     layout.waves.append(stepping(warpgroups, {instruction::kM, 0}));
-    return layout;
-  }()>;
+    return swapped ? transposed(layout) : layout;
+  }
+  using result = register_tile<Target, typename instruction::CType, result_layout()>;
 
   // The hardware writes it at some time after add_product returns. get() waits for that.
   class accumulator {
-   public:
-    TILE_DEVICE accumulator() { pin(); }
+    using c_vector = typename instruction::CVecType;
 
-    template <class Left, class Right> TILE_DEVICE void add_product(Left a, Right b) {
-      TILE_UNROLL
-      for (int r = 0; r < repeats; ++r)
-        instruction::template exec<Left::along_rows, Right::along_rows>(
-            a.moved(r * warpgroups * instruction::kM, 0).descriptor, b.descriptor, sums_[r]);
+   public:
+    using value_type = typename instruction::CType;
+    using scale_tile = result;
+
+    TILE_DEVICE accumulator() {
+      if constexpr (!promotes) pin();
+    }
+
+    template <class Left, class Right, class... Scales>
+    TILE_DEVICE void add_product(Left a, Right b, const Scales&... scales) {
+      if constexpr (promotes || sizeof...(Scales) > 0) {
+        TILE_UNROLL
+        for (int r = 0; r < repeats; ++r) {
+          c_vector product;
+          arch::wgmma_fence();
+          issue<false>(product, a, b, r, std::make_integer_sequence<int, 4>{});
+          arch::wgmma_commit();
+          arch::wgmma_wait<0>();
+          arch::pin_registers(product);
+          TILE_UNROLL
+          for (int i = 0; i < c_vector::size; ++i)
+            sums_[r].set(i, sums_[r][i] + (product[i] * ... * scales.values[r * c_vector::size + i]));
+        }
+      } else {
+        arch::wgmma_fence();
+        TILE_UNROLL
+        for (int r = 0; r < repeats; ++r) issue<true>(sums_[r], a, b, r, std::make_integer_sequence<int, 4>{});
+      }
     }
 
     TILE_DEVICE result get() {
@@ -66,12 +100,26 @@ template <class Target, class T, tile_shape Shape> struct warpgroup_mma {
     }
 
    private:
-    TILE_DEVICE void pin() {
-      TILE_UNROLL
-      for (auto& sum : sums_) arch::pin_registers(sum);
+    template <bool Adds, class Left, class Right, int... K>
+    TILE_DEVICE static void issue(c_vector& sum, Left a, Right b, int repeat,
+                                  std::integer_sequence<int, K...> /*quarters*/) {
+      const int row = repeat * warpgroups * instruction::kM;
+      if constexpr (swapped)
+        (instruction::template exec<(Adds || K > 0), Right::along_rows, Left::along_rows>(
+             b.descriptor_at(row, K * instruction::kK), a.descriptor_at(0, K * instruction::kK), sum),
+         ...);
+      else
+        (instruction::template exec<(Adds || K > 0), Left::along_rows, Right::along_rows>(
+             a.descriptor_at(row, K * instruction::kK), b.descriptor_at(0, K * instruction::kK), sum),
+         ...);
     }
 
-    typename instruction::CVecType sums_[repeats]{};
+    TILE_DEVICE void pin() {
+      TILE_UNROLL
+      for (c_vector& sum : sums_) arch::pin_registers(sum);
+    }
+
+    c_vector sums_[repeats]{};
   };
 };
 

@@ -1,0 +1,69 @@
+// Chooses among a target's default pipelines, and how to split K, by the cost model.
+#pragma once
+
+#include <tile/pipeline/cost_model.hpp>
+#include <tile/pipeline/defaults.hpp>
+
+namespace tile {
+
+// A pipeline with the scheduler that suits the problem.
+template <class Pipeline> struct well_scheduled {
+  // A loop over tiles would cost the largest staged pipelines their last registers.
+  template <class Kernel>
+  static constexpr bool may_split =
+      splits_along_k<Kernel> && (Pipeline::is_persistent || Pipeline::shape.m * Pipeline::shape.n <= 64 * 128);
+
+  template <class Target, class Context, class Kernel>
+  static estimate estimate_for(const Context& context, const Kernel& kernel, const problem_traits& problem) {
+    if (!Pipeline::can_address(kernel.feed())) return {3e38F, 1};
+    const pipeline_traits traits = Pipeline::template traits<Target, feed_of<Kernel>>();
+    const int slots = context.compute_units() * traits.blocks_per_unit / (traits.cluster.row * traits.cluster.col);
+    return cost_model(traits, problem, greater(slots, 1)).best(may_split<Kernel>);
+  }
+
+  template <class Target, class Context, class Kernel> static void launch(Context& context, const Kernel& kernel) {
+    if constexpr (may_split<Kernel>)
+      Pipeline::template launch<Target>(context, kernel,
+                                        stream_k{estimate_for<Target>(context, kernel, traits_of(kernel)).workers});
+    else
+      Pipeline::template launch<Target>(context, kernel);
+  }
+};
+
+// The index of the pipeline that should be fastest.
+template <class Target, class Context, class Kernel, class... Pipelines>
+int fastest(const Context& context, const Kernel& kernel, type_list<Pipelines...> /*candidates*/) {
+  const problem_traits problem = traits_of(kernel);
+  const f32 times[] = {
+      well_scheduled<Pipelines>::template estimate_for<Target>(context, kernel, problem).microseconds...};
+  int best = 0;
+  for (int i = 1; i < static_cast<int>(sizeof...(Pipelines)); ++i) best = times[i] < times[best] ? i : best;
+  return best;
+}
+
+struct default_pipeline {
+  template <class Target, class Context, class Kernel> static void launch(Context& context, const Kernel& kernel) {
+    int before = fastest<Target>(context, kernel, default_pipelines<Target, Kernel>{});
+    arch::for_each_type(default_pipelines<Target, Kernel>{},
+                        [&]<class Pipeline>(std::type_identity<Pipeline> /*candidate*/) {
+                          if (before-- == 0) well_scheduled<Pipeline>::template launch<Target>(context, kernel);
+                        });
+  }
+};
+
+// Only the target's default for large problems, or for small ones: quicker to compile than all of them.
+template <bool Large> struct one_default_pipeline {
+  template <class First, class Second, class... Rest>
+  static std::conditional_t<Large, First, Second> pick(type_list<First, Second, Rest...> candidates);
+  template <class Only> static Only pick(type_list<Only> candidates);
+
+  template <class Target, class Context, class Kernel, class... Scheduler>
+  static void launch(Context& context, const Kernel& kernel, const Scheduler&... scheduler) {
+    decltype(pick(default_pipelines<Target, Kernel>{}))::template launch<Target>(context, kernel, scheduler...);
+  }
+};
+
+using large_pipeline = one_default_pipeline<true>;
+using small_pipeline = one_default_pipeline<false>;
+
+}  // namespace tile

@@ -1,0 +1,105 @@
+// The second kernel of a split along K: it adds each tile's parts in order, and runs the kernel's epilogue on the sum.
+#pragma once
+
+#include <tile/op/map.hpp>
+#include <tile/pipeline/block.hpp>
+#include <tile/pipeline/copy_distribution.hpp>
+
+namespace tile {
+
+// Stands in for the pipeline, with the product already done. Each block takes a Patch of one tile.
+template <class Target, class Sum, coord Patch, int Waves> struct finishing_engine {
+  using patch = register_tile<
+      Target, Sum, coalesced_copy(Patch.row, Patch.col, Waves, {copy_style::along_k, bits_of<Sum>, Target::wave_size})>;
+  static constexpr int piece_limit = patch::size;
+
+  struct accumulator {};
+
+  template <class Window, class Tile> TILE_FN static void store(const Window& to, const Tile& values) {
+    tile::store(to, values);
+  }
+};
+
+template <class Engine> struct finishing_block {
+  typename Engine::patch sum;
+  position corner;
+  Engine engine{};
+
+  TILE_FN position origin() const { return corner; }
+  TILE_FN typename Engine::accumulator accumulator() const { return {}; }
+  TILE_FN tile_place<Engine, typename Engine::patch> sum_place() { return {engine, corner}; }
+  template <class Multiply> TILE_FN void for_each_slice(Multiply /*done*/) const {}
+  template <class Epilogue> TILE_FN void finish(typename Engine::accumulator /*done*/, Epilogue epilogue) {
+    TILE_INLINE_CALL epilogue(sum, sum_place());
+  }
+};
+
+template <class Target, class Kernel, class Order, int PatchCols> struct finisher_program {
+  using target_type = Target;
+  using sum = sum_type<typename feed_of<Kernel>::left_type>;
+  static constexpr int threads = 128;
+  static constexpr int lds_bytes = 0;
+  static constexpr bool starts_early = true;
+  static constexpr int patch_rows = lesser<int>(max_access_bytes / sizeof(sum) * threads / PatchCols, 16);
+  using engine = finishing_engine<Target, sum, coord{patch_rows, PatchCols}, threads / Target::wave_size>;
+  static_assert(patch_rows * PatchCols >= threads, "The tile is too narrow to split along K.");
+
+  Kernel kernel;
+  work_plan plan;
+
+  constexpr u32 patches_across() const { return plan.tile_size.col / PatchCols; }
+  constexpr u32 patches() const { return plan.tile_size.row / patch_rows * patches_across(); }
+
+  TILE_FN void operator()() const {
+    Target::follow_previous_kernel();
+    const u32 tile = Target::block_index() / patches();
+    const u32 patch = Target::block_index() % patches();
+    const coord within{static_cast<int>(patch / patches_across() * patch_rows),
+                       static_cast<int>(patch % patches_across() * PatchCols)};
+    const work_item item = plan.whole<Target, Order>(plan.whole_tiles + tile);
+    const position corner =
+        position{i64{item.tile.row} * plan.tile_size.row, i64{item.tile.col} * plan.tile_size.col} + within;
+    const auto& problem = problem_of(kernel, item.problem, 0);
+
+    // A thread holds one run, which is either outside D or in a part of the workspace that was written.
+    finishing_block<engine> mine{{}, corner};
+    using run = decltype(mine.sum.values);
+    const coord at = engine::patch::coord_of(0);
+    if (corner.row + at.row < problem.feed().a.rows && corner.col + at.col < problem.feed().b.cols) {
+      const u32 last = plan.worker_of((tile + 1) * plan.steps - 1);
+      // Several loads in flight at once: they take longer than all else here.
+      constexpr int together = 8;
+      for (u32 worker = plan.worker_of(tile * plan.steps); worker <= last; worker += together) {
+        run parts[together]{};
+        TILE_UNROLL
+        for (u32 i = 0; i < together; ++i)
+          if (worker + i <= last)
+            parts[i] = Target::template global_load<run>(
+                &plan.part<sum>(worker + i + tile)(within.row + at.row, within.col + at.col));
+        TILE_UNROLL
+        for (const run& part : parts) mine.sum = mine.sum + typename engine::patch{part};
+      }
+    }
+    problem.run(mine);
+  }
+};
+
+// Takes the workspace for a plan's parts, calls multiply(), and queues the finisher.
+template <class Target, class Order, int TileCols, bool MaySplit, class Context, class Kernel, class Multiply>
+void run_plan(Context& context, const Kernel& kernel, work_plan& plan, Multiply multiply) {
+  if (plan.blocks == 0) return;
+  if constexpr (MaySplit) {
+    using program = finisher_program<Target, Kernel, Order, lesser(binary_factor(TileCols), 64)>;
+    if (plan.split_tiles > 0) {
+      plan.parts = context.scratch(u64{plan.part_count()} * plan.tile_size.row * plan.tile_size.col *
+                                   sizeof(typename program::sum));
+      multiply();
+      const program finisher{kernel, plan};
+      context.run(finisher, plan.split_tiles * finisher.patches());
+      return;
+    }
+  }
+  multiply();
+}
+
+}  // namespace tile

@@ -49,8 +49,8 @@ TILE_FN register_tile<Target, T, To> move_registers(const register_tile<Target, 
         return static_cast<u32>(coord_at<source_digits(From.registers, To.registers)>(w * per_word + value).row);
       };
       const auto halves = [&](u32 a, u32 b) {
-        const u32 a_at = a % per_word * 2 / per_word * 2;
-        const u32 b_at = b % per_word * 2 / per_word * 2 + 4;
+        const u32 a_at = (a * bits_of<T> & 16U) / 8;
+        const u32 b_at = (b * bits_of<T> & 16U) / 8 + 4;
         return arch::permute_bytes(tile.values.words[a / per_word], tile.values.words[b / per_word], a_at, a_at + 1,
                                    b_at, b_at + 1);
       };

@@ -45,8 +45,9 @@ template <class Mma> struct doubled_mma : Mma {
 
 namespace detail {
 
-template <class Target, class A, class B, arch::wave_tile Tile, class Flags> constexpr auto row_major_instruction() {
-  using direct = arch::select_mma<Target, A, B, sum_type<A>, Tile, Flags>;
+template <class Target, class A, class B, tile_shape Shape, class Flags> constexpr auto row_major_instruction() {
+  constexpr arch::wave_tile tile{Shape.m / Shape.waves_m, Shape.n / Shape.waves_n, Shape.k, Shape.instruction};
+  using direct = arch::select_mma<Target, A, B, sum_type<A>, tile, Flags>;
   static_assert(arch::mma_instruction<direct>,
                 "No matrix instruction of this target has these types and divides (m / waves_m, n / waves_n, k).");
   if constexpr (direct::c_layout.registers[0].step.row == 0)
@@ -67,10 +68,9 @@ concept multiplies =
 template <class Target, class A, class B, slice_work Work, tile_shape Shape> constexpr auto choose_instruction() {
   static_assert(Shape.m % Shape.waves_m == 0 && Shape.n % Shape.waves_n == 0,
                 "The waves do not cover the tile: make m a multiple of waves_m, and n of waves_n.");
-  constexpr arch::wave_tile tile{Shape.m / Shape.waves_m, Shape.n / Shape.waves_n, Shape.k, Shape.instruction};
   using flags = std::conditional_t<Work == slice_work::microscaling, arch::scaled_flags, arch::default_flags>;
   if constexpr (multiplies<Target, A, B, flags>) {
-    return detail::row_major_instruction<Target, A, B, tile, flags>();
+    return detail::row_major_instruction<Target, A, B, Shape, flags>();
   } else if constexpr (bits_of<A> >= 32) {
     static_assert(std::is_same_v<A, B>, "Give A and B the same type.");
     using lanes = arch::lane_mma<A, B, A>;
@@ -79,7 +79,7 @@ template <class Target, class A, class B, slice_work Work, tile_shape Shape> con
     static_assert(!is_integer<A> && (bits_of<B> < 16 || std::is_same_v<A, B>),
                   "Give A and B the same type, or B a narrower one.");
     using wide = std::conditional_t<std::is_same_v<A, f16>, f16, bf16>;
-    return detail::row_major_instruction<Target, wide, wide, tile, arch::default_flags>();
+    return detail::row_major_instruction<Target, wide, wide, Shape, arch::default_flags>();
   }
 }
 

@@ -52,7 +52,13 @@ else()
   endif()
 endif()
 
+target_sources(tile-profiler PRIVATE instructions_command.cpp amd_offers.cpp)
+
 if(WAVETILE_BACKEND STREQUAL "cuda")
+  add_library(profiler-offers OBJECT nvidia_offers.cpp)
+  wavetile_kernels(profiler-offers)
+  target_link_libraries(tile-profiler PRIVATE profiler-offers)
+  set_source_files_properties(instructions_command.cpp PROPERTIES COMPILE_DEFINITIONS TILE_PROFILER_HAS_NVIDIA)
   find_package(CUDAToolkit REQUIRED)
   target_link_libraries(profiler-gpu PRIVATE CUDA::cublas CUDA::cublasLt)
 endif()

@@ -27,6 +27,7 @@ class executor {
   virtual ~executor() = default;
 
   virtual std::string name() const = 0;
+  virtual std::string processor() const = 0;
   virtual std::string description() const = 0;
   virtual std::any runtime() const = 0;  // the library's emulated_runtime or GPU runtime
   virtual i64 cache_bytes() const = 0;

@@ -5,6 +5,7 @@
 #include <tile/core/error.hpp>
 
 #include "gemm_command.hpp"
+#include "instructions_command.hpp"
 #include "suites.hpp"
 
 namespace tile::profiler {
@@ -49,15 +50,38 @@ CLI::App* add_gemm(CLI::App& app, gemm_options& options) {
   return gemm;
 }
 
+CLI::App* add_instructions(CLI::App& app, instructions_options& options) {
+  CLI::App* instructions =
+      app.add_subcommand("instructions", "List the types and sizes of the products that a device supports");
+  auto* json = instructions->add_flag("--json", options.json, "Print one JSON object a line");
+  instructions->add_flag("--table", options.table, "Print all targets as Markdown instead")->excludes(json);
+  return instructions;
+}
+
+// Nothing runs, so an emulated target need not be among those that the profiler has kernels for.
+std::string processor_of(const std::string& device_name) {
+  return device_name.starts_with("emu:") ? device_name.substr(4) : open_device(device_name)->processor();
+}
+
 int run(int argc, char** argv) {
   CLI::App app("Verifies and times Wavetile's kernels", "tile-profiler");
   app.require_subcommand(1);
   std::string device_name;
   gemm_options options;
-  add_gemm(app, options)
-      ->add_option("--device", device_name,
-                   "emu:ARCHITECTURE, hip[:N] or cuda[:N]; default: the first GPU, else emu:gfx942");
+  instructions_options listing;
+  CLI::App* const instructions = add_instructions(app, listing);
+  for (CLI::App* command : {add_gemm(app, options), instructions})
+    command->add_option("--device", device_name,
+                        "emu:ARCHITECTURE, hip[:N] or cuda[:N]; default: the first GPU, else emu:gfx942");
   CLI11_PARSE(app, argc, argv);
+
+  if (instructions->parsed()) {
+    if (listing.table)
+      print_instruction_tables();
+    else
+      list_instructions(processor_of(device_name), listing.json);
+    return 0;
+  }
 
   const std::unique_ptr<executor> device = open_device(device_name);
   fmt::print(stderr, "{}: {}\n", device->name(), device->description());

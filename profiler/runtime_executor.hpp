@@ -12,6 +12,7 @@ template <class Device> class runtime_executor : public executor {
   explicit runtime_executor(Device opened) : device_(std::move(opened)) {}
 
   std::string name() const override { return device_.name(); }
+  std::string processor() const override { return device_.processor(); }
   std::any runtime() const override { return typename Device::runtime_type(device_); }
 
   std::shared_ptr<void> allocate(std::size_t bytes) const override {

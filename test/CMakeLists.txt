@@ -69,3 +69,5 @@ else()
                     -m 150 -n 270 -k 200 --dtype bf16 --layout cr --beta 0.5 --sweep --iterations 2)
   endforeach()
 endif()
+
+include(instruction_tests.cmake)

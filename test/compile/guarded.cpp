@@ -10,7 +10,7 @@ static_assert(!wmma::supports<_Float16, float, float, 16, 16, 16>);
 static_assert(wmma::supports<_Float16, float, float, 16, 16, 16>);
 #endif
 
-__global__ void multiply_ones(float* d) {
+extern "C" __global__ void multiply_ones(float* d) {
   if constexpr (GUARD) {
     wmma::fragment<wmma::matrix_a, 16, 16, 16, INPUT, wmma::row_major> a;
     wmma::fragment<wmma::matrix_b, 16, 16, 16, INPUT, wmma::col_major> b;
@@ -24,7 +24,7 @@ __global__ void multiply_ones(float* d) {
 }
 
 #ifdef RAW_TARGET
-__global__ void multiply_raw(tile::vector<float, 4>* d) {
+extern "C" __global__ void multiply_raw(tile::vector<float, 4>* d) {
   const tile::vector<INPUT, 8> zeros{};
   tile::RAW_TARGET::mma<INPUT, INPUT, float, 16, 16, 32>::exec(zeros, zeros, *d);
 }

@@ -195,6 +195,7 @@ TEST(Capabilities, AreKnownAtRunTime) {
   EXPECT_EQ(query_mma("gfx942", {"e4m3", "f32", "f32", 16, 16, 32}), composed);
   EXPECT_EQ(query_mma("gfx942", {"e4m3fnuz", "bf16", "f32", 16, 16, 32}), native);
   EXPECT_EQ(query_mma("gfx906", {"f16", "f32", "f32", 16, 16, 16}), none);
+  EXPECT_EQ(query_mma("gfx1100", {"i4", "i32", "i32", 16, 16, 3}), none);
   EXPECT_EQ(query_mma("gfx942", {"u8", "i32", "i32", 16, 16, 32}), none);
   EXPECT_EQ(query_mma("gfx942", {"f16", "f17", "f32", 16, 16, 16}), none);
   for (const int m : {-16, 0, 24, 1 << 30}) EXPECT_EQ(query_mma("gfx942", {"f16", "f32", "f32", m, 16, 16}), none) << m;

@@ -20,6 +20,7 @@ struct mma_size {
 struct mma_offer {
   std::string_view input, accumulator;
   std::string_view instruction_input, instruction_accumulator;
+  bool is_packed = false;  // two inputs share a byte
   small_list<mma_size, 8> instructions{};
   bool uses_matrix_cores = true;
   int distinct_lanes = 0;  // how many lanes share out an operand; the others hold copies
@@ -32,7 +33,9 @@ struct mma_offer {
       return 1024 * (64 + (whole ? i.m : -i.m)) + 512 + (size.k % i.k == 0 ? i.k : -i.k);
     };
     mma_size best;
-    if (!fits_registers(size)) return best;
+    // A byte cannot be split between rows or columns, and each of up to four groups of lanes needs a whole one along K.
+    const bool splits_bytes = is_packed && (size.m % 2 != 0 || size.n % 2 != 0 || size.k % 8 != 0);
+    if (splits_bytes || !fits_registers(size)) return best;
     for (const mma_size& i : instructions)
       if (tiles(size.m, i.m) && tiles(size.n, i.n) && (best.m == 0 || merit(i) > merit(best))) best = i;
     return best;

@@ -45,7 +45,7 @@ template <class Target, class A, class B, class C, class Flags = arch::default_f
       bits_of<a_type> == bits_of<b_type> && (one_of<C, sum_type<A>> || (bits_of<C> == 16 && arch::both_of<A, B, C>));
 
   static constexpr mma_offer offer = detail::with_instructions(
-      {number_name<A>, number_name<C>, number_name<a_type>, number_name<c_type>},
+      {number_name<A>, number_name<C>, number_name<a_type>, number_name<c_type>, bits_of<A> == 4 || bits_of<B> == 4},
       std::conditional_t<has_valid_types, arch::instructions_for<Target, a_type, b_type, c_type, Flags>,
                          arch::type_list<>>{});
 };

@@ -1,11 +1,6 @@
 // The types and sizes of fragments.
 #include "fragment_check.hpp"
 
-#ifdef TILE_BACKEND_CUDA
-#include <cuda_bf16.h>
-#include <cuda_fp16.h>
-#endif
-
 namespace tile::test {
 namespace {
 
@@ -59,11 +54,10 @@ TYPED_TEST(FragmentTypes, WideAndForeignInputs) {
     expect_if_supported<TypeParam, f64, 16, 16>();
     expect_if_supported<TypeParam, wmma::precision::tf32, 16, 8>();
     expect_if_supported<TypeParam, u8, 16, 16>();
+    using wmma::float16_t;
+    expect_fragments<TypeParam, float16_t, float16_t, float16_t, f32, 16, 16, 16>();
 #ifdef TILE_BACKEND_CUDA
-    expect_fragments<TypeParam, __half, __half, __half, f32, 16, 16, 16>();
     expect_fragments<TypeParam, __nv_bfloat16, __nv_bfloat16, f32, f32, 16, 16, 16>();
-#else
-    expect_fragments<TypeParam, _Float16, _Float16, _Float16, f32, 16, 16, 16>();
 #endif
   }
 }

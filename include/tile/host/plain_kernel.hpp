@@ -5,7 +5,11 @@
 
 #if defined(TILE_BACKEND_HIP)
 #include <hip/hip_runtime.h>
-#elif defined(TILE_BACKEND_EMULATOR)
+#elif defined(TILE_BACKEND_CUDA)
+// Kernels written for <mma.h> get their half types from it.
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+#else
 #include <arch/emu/plain_kernel.hpp>
 #endif
 

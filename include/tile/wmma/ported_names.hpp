@@ -6,7 +6,9 @@
 
 namespace tile::wmma {
 
-#ifdef __FLT16_MAX__
+#if defined(TILE_BACKEND_CUDA)
+using float16_t = __half;  // nvcc has no _Float16 in kernels
+#elif defined(__FLT16_MAX__)
 using float16_t = _Float16;
 #endif
 using bfloat16_t = bf16;

@@ -89,6 +89,12 @@ constexpr distribution transposed(const distribution& layout) {
   return map_steps(layout, [](coord step) { return coord{step.col, step.row}; });
 }
 
+// A tile of 4-bit numbers travels as one of bytes, with half the columns.
+constexpr distribution in_pairs(distribution layout) {
+  layout.registers.take(0);
+  return map_steps(layout, [](coord step) { return coord{step.row, step.col / 2}; });
+}
+
 // How many neighbouring columns each lane holds, up to `limit`.
 constexpr int column_run(const distribution& layout, int limit) {
   int run = 1;

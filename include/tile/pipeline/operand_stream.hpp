@@ -12,12 +12,6 @@ constexpr distribution as_in_memory(order storage, const distribution& layout) {
   return storage == row_major ? layout : transposed(layout);
 }
 
-// A tile of 4-bit numbers travels as one of bytes, with half the k.
-constexpr distribution in_pairs(distribution layout) {
-  layout.registers.take(0);
-  return map_steps(layout, [](coord step) { return coord{step.row, step.col / 2}; });
-}
-
 template <class Slice, class Stored>
 using stored_slice = register_tile<typename Slice::target_type, Stored,
                                    bits_of<typename Slice::value_type> == 4 ? in_pairs(Slice::layout) : Slice::layout>;

@@ -41,7 +41,7 @@ TILE_FN whole swapped(whole limit) { return limit; }
 TILE_FN bounds swapped(bounds limit) { return {limit.cols, limit.rows}; }
 
 // 4-bit values move as bytes, so each lane first takes both values of a byte.
-constexpr distribution in_pairs(distribution layout) {
+constexpr distribution with_whole_bytes(distribution layout) {
   const int lane_bit = layout.lanes.find(col_bit(1));
   if (lane_bit >= 0) {
     layout.lanes[lane_bit] = layout.registers[0];
@@ -50,18 +50,13 @@ constexpr distribution in_pairs(distribution layout) {
   return columns_first(layout, 2);
 }
 
-constexpr distribution as_bytes(distribution pairs) {
-  pairs.registers.take(0);
-  return map_steps(pairs, [](coord step) { return coord{step.row, step.col / 2}; });
-}
-
 template <class Lanes, distribution Layout, class Number, class Bounds>
 TILE_FN register_tile<Lanes, Number, Layout> load_rows(const void* data, i64 stride, Bounds limit) {
   using from = accessor<Lanes, Bounds>;
   if constexpr (bits_of<Number> == 4) {
-    constexpr distribution bytes = as_bytes(in_pairs(Layout));
+    constexpr distribution bytes = in_pairs(with_whole_bytes(Layout));
     const auto loaded = load<from, bytes>(window_at<bytes, 2>(static_cast<const u8*>(data), stride, limit));
-    auto pairs = bit_cast<register_tile<Lanes, Number, in_pairs(Layout)>>(loaded);
+    auto pairs = bit_cast<register_tile<Lanes, Number, with_whole_bytes(Layout)>>(loaded);
     if constexpr (one_of<Bounds, bounds>) {
       TILE_UNROLL
       for (int i = 1; i < pairs.size; i += 2)
@@ -78,9 +73,9 @@ TILE_FN void store_rows(void* data, i64 stride, const register_tile<Lanes, Numbe
   using to = accessor<Lanes, Bounds>;
   if constexpr (bits_of<Number> == 4) {
     static_assert(one_of<Bounds, whole>, "A bound could split a byte, so 4-bit values are stored without bounds.");
-    constexpr distribution bytes = as_bytes(in_pairs(Layout));
+    constexpr distribution bytes = in_pairs(with_whole_bytes(Layout));
     store(window_at<bytes, 2>(static_cast<u8*>(data), stride, limit),
-          bit_cast<register_tile<to, u8, bytes>>(convert<in_pairs(Layout)>(tile)));
+          bit_cast<register_tile<to, u8, bytes>>(convert<with_whole_bytes(Layout)>(tile)));
   } else {
     store(window_at<Layout, 1>(static_cast<Number*>(data), stride, limit),
           register_tile<to, Number, Layout>{tile.values});

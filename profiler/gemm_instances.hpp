@@ -47,10 +47,11 @@ template <class In, class Out, layout Layout, configs Built, class Device = devi
 
   template <class Target, class Large, class Small, class... Others>
   static auto built(type_list<Large, Small, Others...> all) {
-    constexpr bool is_rare = Target::name == "gfx908" || Target::name == "gfx90a" || Target::name == "sm_80";
-    if constexpr (Built == configs::small || (is_rare && Layout != layout::rc && Built != configs::all))
+    // nvcc is the slowest compiler and Hopper has the most pipelines, so NVIDIA gets fewer in the rarer layouts.
+    constexpr bool is_thinned = Target::name.starts_with("sm_") && Layout != layout::rc;
+    if constexpr (Built == configs::small || (is_thinned && (Built == configs::two || Target::name == "sm_80")))
       return type_list<Small>{};
-    else if constexpr (Built == configs::two)
+    else if constexpr (Built == configs::two || (is_thinned && std::is_same_v<In, f16>))
       return type_list<Large, Small>{};
     else
       return all;

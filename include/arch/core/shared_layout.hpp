@@ -29,14 +29,18 @@ struct shared_layout {
     return linear ^ flips;
   }
 
-  constexpr int unswizzled(int offset) const {
-    TILE_UNROLL
-    for (int bit = swizzle.size - 1; bit >= 0; --bit) offset ^= ((offset >> bit) & 1) * swizzle[bit];
-    return offset;
-  }
-
   constexpr bool operator==(const shared_layout&) const = default;
 };
+
+// The inverse of Layout.swizzled, for an offset known only at run time.
+template <shared_layout Layout, int Bit = Layout.swizzle.size - 1> TILE_FN u32 unswizzle(u32 offset) {
+  if constexpr (Bit < 0) {
+    return offset;
+  } else {
+    constexpr u32 flips = Layout.swizzle[Bit];
+    return unswizzle<Layout, Bit - 1>(offset ^ (((offset >> Bit) & 1U) * flips));
+  }
+}
 
 // The lanes that LDS serves in one cycle. Lane 0's phase is every XOR of these numbers; the others are its cosets.
 struct lds_phase {

@@ -130,13 +130,13 @@ class async_stream
   static constexpr distribution lines = as_in_memory(Order, Copy);
   static constexpr shared_layout swizzled = async_stream::layout;
   static constexpr int length = Target::lds_copy_bytes / sizeof(T);
-  static constexpr shared_layout unswizzled{swizzled.rows, swizzled.pitch, swizzled.panels};
+  static constexpr u32 pitch = swizzled.pitch, rows = swizzled.rows;
   static_assert(!Target::lds_copy_is_per_wave || lines.lanes.find(copy_bit()) < 0,
                 "A piece is too small to fill a wave's copy into LDS: use a larger k or a coarser mapping.");
 
   TILE_FN static u32 landing(coord at) {
-    constexpr shared_layout plain = unswizzled;
-    return plain.offset(at, bits_of<T>);
+    const u32 byte = at.col * sizeof(T);
+    return (byte / pitch * rows + at.row) * pitch + byte % pitch;
   }
 
  public:
@@ -150,11 +150,10 @@ class async_stream
 
   TILE_FN static reader open(const tile_window<const T, Order>& from) {
     const auto source_of = [](int run) {
-      constexpr shared_layout layout = swizzled;
       const u32 linear =
-          layout.unswizzled(landing(thread_origin<Target, lines>() + coord_at<lines.registers>(run * length)));
-      const int line = linear / layout.pitch % layout.rows;
-      const int along = (linear / (layout.pitch * layout.rows) * layout.pitch + linear % layout.pitch) / sizeof(T);
+          unswizzle<swizzled>(landing(thread_origin<Target, lines>() + coord_at<lines.registers>(run * length)));
+      const int line = linear / pitch % rows;
+      const int along = (linear / (pitch * rows) * pitch + linear % pitch) / sizeof(T);
       return Order == row_major ? coord{line, along} : coord{along, line};
     };
     const u32 mine = landing(thread_origin<Target, lines>());

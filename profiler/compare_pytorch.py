@@ -63,7 +63,9 @@ def int4_case(operators: Operators, m: int, n: int, k: int) -> Case:
     scales = uniform(n, k // GROUP)
     weights = numbers.bfloat16() * scales.repeat_interleave(GROUP, dim=1)
     ours = rotation(((numbers[:, ::2] & 15) | (numbers[:, 1::2] & 15) << 4).byte())
-    theirs = rotation(torch._convert_weight_to_int4pack(((numbers[:, ::2] + 8) << 4 | (numbers[:, 1::2] + 8)).byte(), 8))
+    theirs = rotation(
+        torch._convert_weight_to_int4pack(((numbers[:, ::2] + 8) << 4 | (numbers[:, 1::2] + 8)).byte(), 8)
+    )
     scales_and_zeros = torch.stack([scales.T, torch.zeros_like(scales.T)], dim=2).contiguous()
     dense = rotation(weights)
     return Case(

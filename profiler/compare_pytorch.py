@@ -105,7 +105,7 @@ def block_scaled_case(operators: Operators, m: int, n: int, k: int) -> Case:
         f"{m}x{n}x{k}",
         len(b),
         lambda i: operators.call(
-            "tile_block_scaled_gemm", a[i % len(a)], b[i % len(b)], a_scales, b_scales, d, m, n, k
+            "tile_block_scaled_gemm", a[i % len(a)], b[i % len(b)], by_columns, b_scales, d, m, n, k
         ),
         d,
         scaled_a @ scaled_b.T,

@@ -65,6 +65,17 @@ TEST_F(Arguments, RowsMayLieGigabytesApart) {
   munmap(memory, bytes);
 }
 
+TEST_F(Arguments, ResultRowsMayLieGigabytesApart) {
+  constexpr i64 stride = (i64{1} << 30) + 64;
+  constexpr std::size_t bytes = 3 * stride * sizeof(f32);
+  void* const memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  ASSERT_NE(memory, MAP_FAILED);
+  problem.d = {static_cast<f32*>(memory), 3, 16, stride};
+  EXPECT_EQ(refusal(), "accepted");
+  for (int i = 0; i < 48; ++i) EXPECT_EQ(problem.d(i / 16, i % 16), 64);
+  munmap(memory, bytes);
+}
+
 TEST(Device, NamesWhatWasFoundAndWhatWasBuilt) {
   try {
     const emulator<gfx942, gfx1100> unknown("gfx906");

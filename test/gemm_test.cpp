@@ -7,6 +7,7 @@ TILE_TARGET_SUITE(Gemm);
 
 TYPED_TEST(Gemm, LargeTilesAreExact) {
   expect_exact<TypeParam, large_pipeline, bf16, f32>({150, 270, 200});
+  expect_exact<TypeParam, large_pipeline, bf16, f32>({256, 256, 192});
   for (const gemm_case& problem : random_cases(4, 300, 1)) expect_exact<TypeParam, large_pipeline, bf16, f32>(problem);
 }
 

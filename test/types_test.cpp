@@ -100,6 +100,11 @@ void expect_scaled(const Device& gpu, const A& a, const B& b, Pipeline pipeline,
 
 constexpr auto in_three = scheduled<small_pipeline>(split_k{3});
 
+TYPED_TEST(Types, DispatchHasNoHoles) {
+  if constexpr (is_one_of<TypeParam>("gfx950"))
+    for (const int m : {1, 255, 256, 512}) expect_exact<TypeParam, default_pipeline, e4m3, bf16>({m, 32, 4096});
+}
+
 TYPED_TEST(Types, Fp8WithScales) {
   if constexpr (is_one_of<TypeParam>("gfx942", "gfx950", "gfx1100", "gfx1201")) {
     using fp8 = std::conditional_t<TypeParam::name == "gfx942", e4m3fnuz, e4m3>;
@@ -115,7 +120,7 @@ TYPED_TEST(Types, Fp8WithScales) {
         };
         expect_scaled<scaled_gemm<fp8, f32>>(gpu, a, b, in_three, scale, rows, cols);
       }
-      const exact_matrix<f32> rows(gpu, 70, ceil_div(k, 128), powers_of_two(3));
+      const exact_matrix<f32, col_major> rows(gpu, 70, ceil_div(k, 128), powers_of_two(3));
       const exact_matrix<f32, col_major> cols(gpu, ceil_div(k, 128), 3, powers_of_two(4));
       const auto scale = [&](i64 i, i64 l, i64 j) { return rows.plain(i, l / 128) * cols.plain(l / 128, j / 128); };
       expect_scaled<block_scaled_gemm<fp8, f32>>(gpu, a, b, in_three, scale, rows, cols);

@@ -49,7 +49,7 @@ template <class A, class Out = bf16, class B = A> struct block_scaled_gemm {
   matrix<const A> a;
   matrix<const B, col_major> b;
   matrix<Out> d;
-  matrix<const f32> a_scales;             // M x ceil(K / 128)
+  matrix<const f32, col_major> a_scales;  // M x ceil(K / 128)
   matrix<const f32, col_major> b_scales;  // ceil(K / 128) x ceil(N / 128)
 
   constexpr auto feed() const { return product{a, b}.template with<slice_work::scales_sums>(); }
@@ -58,7 +58,7 @@ template <class A, class Out = bf16, class B = A> struct block_scaled_gemm {
     auto sum = block.accumulator();
     const auto at = block.sum_place();
     block.for_each_slice([&](const auto& a_slice, const auto& b_slice, i64 k) {
-      mma(sum, a_slice, b_slice, at.per_row(a_scales, k / side) * at.template per_col<side>(b_scales, k / side));
+      mma(sum, a_slice, b_slice, at.per_row(a_scales, k / side), at.template per_col<side>(b_scales, k / side));
     });
     block.finish(sum, [&](const auto& piece, auto place) { place.store(d, cast<Out>(piece)); });
   }

@@ -100,8 +100,8 @@ struct block_mma {
     }
 
     // One row of instructions at a time, so that their products need few registers.
-    template <class Left, class Right>
-    TILE_FN void add_product(const Left& left, const Right& right, const scale_tile& scales) {
+    template <class Left, class Right, std::same_as<scale_tile>... More>
+    TILE_FN void add_product(const Left& left, const Right& right, const scale_tile& scales, const More&... more) {
       TILE_UNROLL
       for (int m = 0; m < repeats_m; ++m) {
         c_vector products[1][repeats_n]{};
@@ -117,7 +117,8 @@ struct block_mma {
         for (int i = 0; i < repeats_n * c_vector::size; ++i) {
           c_vector& sum = sums_[m][i / c_vector::size];
           const int e = i % c_vector::size;
-          sum.set(e, sum[e] + products[0][i / c_vector::size][e] * scales.values[m * repeats_n * c_vector::size + i]);
+          const int at = m * repeats_n * c_vector::size + i;
+          sum.set(e, sum[e] + products[0][i / c_vector::size][e] * (scales.values[at] * ... * more.values[at]));
         }
       }
     }

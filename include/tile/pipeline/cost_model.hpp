@@ -30,9 +30,9 @@ struct estimate {
 // The constants were fitted to timings of random shapes on Hopper. No AMD GPU was measured.
 class cost_model {
   static constexpr f32 unit_bytes_per_us = 1.05e5F;  // from L2 to one compute unit
-  static constexpr f32 memory_bytes_per_us = 3.5e6F;
+  static constexpr f32 memory_bytes_per_us = 3.7e6F;
   static constexpr f32 part_bytes_per_us = 1.6e6F;  // out to the workspace and back
-  static constexpr f32 store_bytes_per_us = 6e4F;
+  static constexpr f32 store_bytes_per_us = 4e4F;
   static constexpr f32 latency_us = 0.5F, tile_us = 0.35F, cluster_us = 0.6F, finisher_us = 1.7F;
 
  public:
@@ -55,7 +55,7 @@ class cost_model {
     const f32 loading = (a_bytes + b_bytes) * pipeline.step_k * (1 + 0.6F * problem.misalignment) / unit_bytes_per_us;
     const f32 multiplying = 2.0F * pipeline.tile.row * pipeline.tile.col * pipeline.step_k / pipeline.flop_per_us *
                             (pipeline.hides_epilogue ? 1 : 1.06F);
-    step_us_ = overlap(pipeline.blocks_per_unit * overlap(loading, multiplying), latency_us / pipeline.steps_in_flight);
+    step_us_ = greater(pipeline.blocks_per_unit * greater(loading, multiplying), latency_us / pipeline.steps_in_flight);
   }
 
   constexpr estimate best(bool may_split) const {
@@ -66,7 +66,7 @@ class cost_model {
     const u64 parts = lesser<u64>(slots_ / rest, steps_ / 4);
     for (const u64 workers : {rest * parts, rest * (parts / 2), u64{slots_}}) {
       if (workers <= rest || rest * steps_ < 4 * workers) continue;
-      const f32 time = split_us(rest, workers);
+      const f32 time = 1.04F * split_us(rest, workers);  // in a near tie, leave the tiles whole
       if (time < found.microseconds) found = {time, static_cast<u32>(workers)};
     }
     return found;

@@ -28,9 +28,15 @@ template <class Feed> using small_staged = register_staged<staged_shape<Feed>(64
 template <class Feed> using medium_staged = register_staged<staged_shape<Feed>(128, 128, 2, 4)>;
 
 #ifdef TILE_BACKEND_CUDA
+// Bands of 2048 rows keep the tiles that run together about square.
+template <u32 Rows> struct hopper_policies : default_policies {
+  using tile_order = banded_order<2048 / greater(Rows, 128U)>;
+};
+
 // Rows, columns, the waves along each, and options.
 template <class Feed, int M, int N, int WavesM, int WavesN, tma_options Options>
-using hopper = tma_pipeline<tile_shape{M, N, 1024 / bits_of<typename Feed::left_type>, WavesM, WavesN}, Options>;
+using hopper = tma_pipeline<tile_shape{M, N, 1024 / bits_of<typename Feed::right_type>, WavesM, WavesN}, Options,
+                            hopper_policies<M * Options.cluster_m>>;
 
 // The smaller tiles use under half of shared memory, so that the next kernel's blocks can start beside them.
 template <class Feed> constexpr auto hopper_pipelines() {
@@ -38,17 +44,16 @@ template <class Feed> constexpr auto hopper_pipelines() {
   using square = hopper<Feed, 64, 64, 4, 1, tma_options{.stages = 6}>;
   using few_rows = hopper<Feed, 32, 64, 1, 4, tma_options{.stages = Feed::left_order == row_major ? 9 : 7}>;
   using flat = hopper<Feed, 64, 128, 4, 1, tma_options{.cluster_m = 2}>;
-  using alternating = hopper<Feed, 128, 128, 4, 1, tma_options{.cluster_m = 2, .teams = 2}>;
+  using alternating = hopper<Feed, 128, 128, 4, 1, tma_options{.cluster_n = 2, .teams = 2}>;
   if constexpr (one_of<A, e4m3, e5m2>) {
-    return type_list<hopper<Feed, 256, 128, 8, 1, tma_options{.cluster_n = 2}>, square,
-                     hopper<Feed, 128, 128, 8, 1, tma_options{}>, few_rows>{};
+    return type_list<hopper<Feed, 192, 128, 12, 1, tma_options{.cluster_n = 2}>, square,
+                     hopper<Feed, 256, 128, 8, 1, tma_options{}>, hopper<Feed, 128, 128, 8, 1, tma_options{}>,
+                     few_rows>{};
   } else if constexpr (sizeof(A) == 1) {
     return type_list<alternating, square, flat, few_rows>{};
   } else {
-    constexpr bool shares_b = Feed::right_order == row_major;  // 160 columns cannot be halved in whole panels
     return type_list<alternating, square, hopper<Feed, 128, 128, 4, 1, tma_options{.teams = 2}>,
-                     hopper<Feed, 128, 160, 4, 1,
-                            tma_options{.cluster_m = shares_b ? 2 : 1, .cluster_n = shares_b ? 1 : 2, .teams = 2}>,
+                     hopper<Feed, 128, 160, 4, 1, tma_options{.cluster_n = 2, .teams = 2}>,
                      hopper<Feed, 128, 96, 4, 1, tma_options{.cluster_n = 2, .teams = 2}>,
                      hopper<Feed, 128, 256, 8, 1, tma_options{.cluster_m = 2}>,
                      hopper<Feed, 128, 64, 8, 1, tma_options{}>, flat, few_rows,
@@ -63,7 +68,8 @@ template <class Target, class Feed> constexpr auto large_on_amd() {
   constexpr bool is_plain =
       multiplies<Target, A, typename Feed::right_type> && bits_of<A> < 64 && Feed::work == slice_work::none;
   constexpr bool is_short = Target::family == arch::family::cdna1 || Target::family == arch::family::rdna3;
-  if constexpr (!is_plain || Target::family == arch::family::rdna2 || (!along_k && (is_short || bits_of<A> == 8)))
+  if constexpr (!is_plain || Target::family == arch::family::rdna2 || (!along_k && (is_short || bits_of<A> == 8)) ||
+                (Target::family == arch::family::cdna1 && bits_of<A> != 16))
     return medium_staged<Feed>{};
   else if constexpr (Target::family == arch::family::cdna4)  // fp8 runs at full rate only in the deep instructions
     return async_ping_pong<staged_shape<Feed>(256, 256, 2, 4, one_of<A, e4m3, e5m2> ? 32 : 0)>{};
@@ -81,8 +87,11 @@ template <class Target, class Kernel> constexpr auto default_pipelines() {
   if constexpr (sizes_of<Kernel> == sizes::all_on_device) {
     return type_list<medium_staged<feed>>{};
 #ifdef TILE_BACKEND_CUDA
+  } else if constexpr (std::is_same_v<Target, sm_90a> && std::is_same_v<B, i4>) {
+    return type_list<hopper<feed, 128, 128, 1, 8, tma_options{}>, hopper<feed, 16, 128, 1, 8, tma_options{.stages = 4}>,
+                     hopper<feed, 64, 128, 1, 8, tma_options{}>>{};
   } else if constexpr (bits_of<A> == 16 && bits_of<B> == 4) {
-    return type_list<async_copy<staged_shape<feed>(64, 128, 1, 4), 3>,
+    return type_list<async_copy<staged_shape<feed>(64, 128, 1, 8), 4>,
                      async_copy<staged_shape<feed>(16, 128, 1, 4), 4>>{};
   } else if constexpr (std::is_same_v<Target, sm_90a> && arch::wgmma_types<A, B> &&
                        feed::work != slice_work::microscaling) {

@@ -26,7 +26,7 @@ template <class Mma> struct transposed_mma {
   template <class Scales>
   TILE_FN static CVecType exec(const AVecType& a, const BVecType& b, const CVecType& c, Scales a_scales,
                                Scales b_scales) {
-    return Mma::exec(b, a, c, b_scales, a_scales);
+    return Mma::exec(b, a, c, b_scales, a_scales);  // NOLINT(readability-suspicious-call-argument)
   }
 };
 

@@ -51,7 +51,7 @@ template <class Kernel> TILE_FN decltype(auto) problem_of(const Kernel& kernel, 
   if constexpr (several_problems<Kernel>)
     return kernel.problem(index, first_row);
   else
-    return (kernel);
+    return kernel;
 }
 
 }  // namespace tile

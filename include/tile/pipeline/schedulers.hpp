@@ -59,13 +59,13 @@ struct work_plan {
 
 struct tile_per_block {
   static constexpr bool loops = false, splits = false;
-  constexpr void complete(work_plan& plan, u32 /*slots*/) const { plan.blocks = plan.tiles(); }
+  static constexpr void complete(work_plan& plan, u32 /*slots*/) { plan.blocks = plan.tiles(); }
 };
 
 // As many blocks as run at once, each taking tile after tile.
 struct persistent {
   static constexpr bool loops = true, splits = false;
-  constexpr void complete(work_plan& plan, u32 slots) const { plan.blocks = lesser(plan.tiles(), slots); }
+  static constexpr void complete(work_plan& plan, u32 slots) { plan.blocks = lesser(plan.tiles(), slots); }
 };
 
 // Every tile is cut into `parts` along K, or as many as it has steps.
@@ -98,7 +98,7 @@ work_plan plan_work(const Kernel& kernel, coord tile_size, int step_k, u32 slots
     return {.tile_size = tile_size, .blocks = batch_of(kernel).count > 0 ? slots : 0};
 
   const auto feed = kernel.feed();
-  constexpr f64 limit = 1 << 30;
+  constexpr i32 limit = 1 << 30;
   const i64 problems = sizes_of<Kernel> == sizes::uniform ? batch_of(kernel).count : 1;
   if (static_cast<f64>(ceil_div<i64>(feed.a.rows, tile_size.row)) *
           static_cast<f64>(ceil_div<i64>(feed.b.cols, tile_size.col)) * static_cast<f64>(problems) >

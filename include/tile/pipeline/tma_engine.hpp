@@ -56,9 +56,11 @@ template <class Target, class Feed, tile_shape Shape, tma_options Options> class
   static constexpr order left_order = sizeof(A) == 1 ? row_major : Feed::left_order;
   static constexpr order right_order = sizeof(B) == 1 ? row_major : Feed::right_order;
   using left = swizzled_operand<A, left_order, Shape.m>;
-  using right = swizzled_operand<B, right_order, Shape.n>;
-  static_assert(Shape.k == left::width,
-                "Make k 64 for 16-bit types and 128 for 8-bit ones: a step is one swizzled row.");
+  using right = swizzled_operand<typename Feed::right_stored, right_order, Shape.n>;
+  static constexpr int left_rows_in_step = Shape.k / left::width;
+  static constexpr int left_bytes = left_rows_in_step * left::bytes;
+  static_assert(!composed::has_weights || !left::along_rows, "With 4-bit weights, make A row-major.");
+  static_assert(Shape.k == right::width * Feed::right_packing, "Make k 128 bytes of B: 64, 128 or 256 numbers.");
 
   // The rows in one box, of an operand of which a block loads `share`.
   template <class Operand> static constexpr int box_rows(int share) {
@@ -72,7 +74,7 @@ template <class Target, class Feed, tile_shape Shape, tma_options Options> class
   static constexpr int team_threads = Shape.waves() * Target::wave_size;
   static constexpr int consumers = Options.teams * team_threads;
 
-  static constexpr int stage_bytes = left::bytes + right::bytes;
+  static constexpr int stage_bytes = left_bytes + right::bytes;
   static constexpr int store_bytes = composed::swapped ? 0 : Options.teams * Shape.waves() * staged_store_bytes;
   static constexpr int bytes_per_stage = stage_bytes + 2 * arch::mbarrier::bytes;
   static constexpr int stages = Options.stages > 0 ? Options.stages
@@ -111,10 +113,13 @@ template <class Target, class Feed, tile_shape Shape, tma_options Options> class
     for (int step = item.first_step; step < item.first_step + item.steps; ++step, at_.advance()) {
       at_.empty().wait(at_.parity ^ 1U);
       at_.full().arrive_expecting(stage_bytes);
-      load<left, left_share>(from.a, buffer() + a_first * arch::swizzled_row_bytes, {row, step * Shape.k},
-                             from.a_is_batched ? item.problem : 0, first_row << mine.row);
-      load<right, right_share>(from.b, buffer() + left::bytes + b_first * arch::swizzled_row_bytes,
-                               {col, step * Shape.k}, from.b_is_batched ? item.problem : 0,
+      TILE_UNROLL
+      for (int i = 0; i < left_rows_in_step; ++i)
+        load<left, left_share>(from.a, buffer() + i * left::bytes + a_first * arch::swizzled_row_bytes,
+                               {row, step * Shape.k + i * left::width}, from.a_is_batched ? item.problem : 0,
+                               first_row << mine.row);
+      load<right, right_share>(from.b, buffer() + left_bytes + b_first * arch::swizzled_row_bytes,
+                               {col, step * right::width}, from.b_is_batched ? item.problem : 0,
                                first_column << (mine.col * Options.cluster_m));
     }
   }
@@ -139,15 +144,26 @@ template <class Target, class Feed, tile_shape Shape, tma_options Options> class
     cursor previous = at_;
     for (int step = 0; step < steps_; ++step, at_.advance()) {
       const left a = left::at(buffer() + (composed::swapped ? 0 : mine));
-      const right b = right::at(buffer() + left::bytes + (composed::swapped ? mine : 0));
+      const right b = right::at(buffer() + left_bytes + (composed::swapped ? mine : 0));
       at_.full().wait(at_.parity);
-      TILE_INLINE_CALL multiply(a, b, i64{first_step_ + step} * Shape.k);
+      const i64 k = i64{first_step_ + step} * Shape.k;
+      if constexpr (composed::has_weights) {
+        using weights = typename composed::weights;
+        TILE_UNROLL
+        for (int half = 0; half < 2; ++half) TILE_INLINE_CALL
+          multiply(left::at(buffer() + half * left_bytes / 2),
+                   weights::read(at_.stage * stage_bytes + left_bytes, half), k + half * weights::slice_k);
+      } else {
+        TILE_INLINE_CALL multiply(a, b, k);
+      }
       if constexpr (composed::promotes) {
         release(at_);
       } else {
         // This step stays in flight, so the tensor cores never wait for the next barrier.
-        arch::wgmma_commit();
-        arch::wgmma_wait<1>();
+        if constexpr (!composed::has_weights) {
+          arch::wgmma_commit();
+          arch::wgmma_wait<1>();
+        }
         if (step > 0) release(previous);
         previous = at_;
       }

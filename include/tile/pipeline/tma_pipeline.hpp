@@ -22,13 +22,15 @@ template <class ShapeConstant, class OptionsConstant, class Policies> struct pro
   static constexpr bool is_persistent = true;
 
   template <class Target, class Feed> static constexpr pipeline_traits traits() {
+    // Two warpgroups that each stop to add up fp8 products leave the tensor cores idle at times.
+    constexpr bool starves = one_of<typename Feed::left_type, e4m3, e5m2> && shape.waves() < 12;
     return {.tile = {shape.m, shape.n},
             .step_k = shape.k,
             .cluster = {options.cluster_m, options.cluster_n},
             .steps_in_flight = tma_engine<Target, Feed, shape, options>::stages,
             .hides_epilogue = options.teams == 2,
             .blocks_per_unit = 1,
-            .flop_per_us = 7e6F * 16 / bits_of<typename Feed::left_type>};
+            .flop_per_us = 7e6F * 16 / bits_of<typename Feed::left_type> * (starves ? 0.9F : 1)};
   }
 
   template <class Target, class Kernel, class Scheduler> struct program {

@@ -5,7 +5,9 @@
 #include <arch/nvptx/wgmma.hpp>
 #include <tile/core/matrix.hpp>
 #include <tile/core/register_tile.hpp>
+#include <tile/op/convert.hpp>
 #include <tile/pipeline/tile_shape.hpp>
+#include <tile/pipeline/warpgroup_weights.hpp>
 
 namespace tile {
 
@@ -23,7 +25,7 @@ template <class T, order Order, int Rows> struct swizzled_operand {
     return {arch::wgmma_descriptor(address, width * arch::swizzled_row_bytes)};
   }
 
-  // `first_row` must be a multiple of 64.
+  // `first_row` must be a multiple of 64, or of 8 if k is contiguous.
   TILE_DEVICE u64 descriptor_at(int first_row, int k) const {
     return descriptor +
            (first_row * arch::swizzled_row_bytes + k * (along_rows ? arch::swizzled_row_bytes : sizeof(T))) / 16;
@@ -34,14 +36,20 @@ template <class Target, class A, class B, tile_shape Shape> struct warpgroup_mma
   static constexpr bool swapped = Shape.waves_n > 1;
   static constexpr int shared_out = swapped ? Shape.n : Shape.m;
   static constexpr int taken_whole = swapped ? Shape.m : Shape.n;
-  static_assert(arch::wgmma_types<A, B>, "wgmma takes f16, bf16, i8, e4m3 and e5m2: use another pipeline.");
+  static constexpr bool has_weights = std::is_same_v<B, i4>;
+  using weights = warpgroup_weights<Target, Shape.waves()>;
+  using wide_b = std::conditional_t<has_weights, A, B>;
+  static_assert(!has_weights || (swapped && Shape.n == 16 * Shape.waves_n),
+                "For 4-bit weights, give each wave 16 of n.");
+  static_assert(arch::wgmma_types<A, wide_b>, "wgmma takes f16, bf16, i8, e4m3 and e5m2: use another pipeline.");
   static_assert(lesser(Shape.waves_m, Shape.waves_n) == 1 && Shape.waves() % 4 == 0 &&
                     shared_out % (16 * Shape.waves()) == 0,
                 "Warpgroups split one axis: give it a multiple of 4 waves, and a multiple of 16 rows for each.");
   static_assert(taken_whole == 16 || (taken_whole % 32 == 0 && taken_whole <= 256),
                 "Make the axis that the waves do not split 16, or a multiple of 32 up to 256.");
 
-  using instruction = std::conditional_t<swapped, arch::wgmma<B, A, taken_whole>, arch::wgmma<A, B, taken_whole>>;
+  using instruction =
+      std::conditional_t<swapped, arch::wgmma<wide_b, A, taken_whole>, arch::wgmma<A, wide_b, taken_whole>>;
   static constexpr int warpgroups = Shape.waves() / 4;
   static constexpr int repeats = shared_out / (warpgroups * instruction::kM);
 
@@ -81,13 +89,28 @@ template <class Target, class A, class B, tile_shape Shape> struct warpgroup_mma
           arch::pin_registers(product);
           TILE_UNROLL
           for (int i = 0; i < c_vector::size; ++i)
-            sums_[r].set(i, sums_[r][i] + (product[i] * ... * scales.values[r * c_vector::size + i]));
+            sums_[r].set(i, sums_[r][i] + product[i] * (value_type{1} * ... * scales.values[r * c_vector::size + i]));
         }
       } else {
         arch::wgmma_fence();
         TILE_UNROLL
         for (int r = 0; r < repeats; ++r) issue<true>(sums_[r], a, b, r, std::make_integer_sequence<int, 4>{});
       }
+    }
+
+    // `a` is the first of the slice's two swizzled rows.
+    template <class Left, distribution Layout>
+    TILE_DEVICE void add_product(Left a, const register_tile<Target, A, Layout>& b) {
+      auto operands = convert<weights::in_operands()>(b).values;
+      arch::pin_registers(operands);
+      arch::wgmma_fence();
+      TILE_UNROLL
+      for (int k = 0; k < weights::slice_k; k += instruction::kK)
+        instruction::exec(operands.template run<8>(k / instruction::kK),
+                          a.descriptor_at(k / Left::width * Left::rows, k % Left::width), sums_[0]);
+      // This slice stays in flight while the next is widened, into the registers of the one before.
+      arch::wgmma_commit();
+      arch::wgmma_wait<1>();
     }
 
     TILE_DEVICE result get() {

@@ -68,7 +68,7 @@ class cublas_peer {
   }
 
   static cudaDataType_t cuda_type(const number_type& type) {
-    static const std::map<std::string_view, cudaDataType_t> types{
+    const std::map<std::string_view, cudaDataType_t> types{
         {"f16", CUDA_R_16F}, {"bf16", CUDA_R_16BF}, {"f32", CUDA_R_32F},      {"f64", CUDA_R_64F},
         {"i8", CUDA_R_8I},   {"i32", CUDA_R_32I},   {"e4m3", CUDA_R_8F_E4M3}, {"e5m2", CUDA_R_8F_E5M2}};
     if (!types.contains(type.name)) throw error("cuBLAS has no type ", type.name);

@@ -22,7 +22,7 @@ gemm_kind kind_of(const gemm_options& options, const number_type& input, const s
   const std::string_view usual_output = input.is_integer() ? "i32" : input.is_fp8() ? "bf16" : input.name;
   const number_type& output = number_type_named(options.out_dtype.empty() ? usual_output : options.out_dtype);
   for (const f64 scale : {options.alpha, options.beta})
-    if (output.is_integer() && !(std::abs(scale) < 0x1p31 && scale == std::trunc(scale)))
+    if (output.is_integer() && (std::abs(scale) >= 0x1p31 || scale != std::trunc(scale)))
       throw error("--alpha and --beta must be 32-bit integers for an integer output");
   return {&input, &output, storage(0), storage(1)};
 }

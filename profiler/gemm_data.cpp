@@ -56,7 +56,7 @@ host_matrix with_order(host_matrix matrix, order storage) {
 
 std::vector<f64> host_reference(const gemm_arguments& problem) {
   std::vector<f64> product(problem.m * problem.n);
-  with_reference(problem, product.data(), [](const auto& reference) {
+  with_reference(problem, product, [](const auto& reference) {
     parallel_for(reference.patches(), [&](i64 patch) { reference.compute(patch); });
   });
   return product;

@@ -49,7 +49,8 @@ template <class In, class Out, layout Layout, configs Built, class Device = devi
   static auto built(type_list<Large, Small, Others...> all) {
     // nvcc is the slowest compiler and Hopper has the most pipelines, so NVIDIA gets fewer in the rarer layouts.
     constexpr bool is_thinned = Target::name.starts_with("sm_") && Layout != layout::rc;
-    if constexpr (Built == configs::small || (is_thinned && (Built == configs::two || Target::name == "sm_80")))
+    if constexpr (Built == configs::small || (Target::name == "sm_80" && Built == configs::two) ||
+                  (is_thinned && (Built == configs::two || Target::name == "sm_80")))
       return type_list<Small>{};
     else if constexpr (Built == configs::two || (is_thinned && std::is_same_v<In, f16>))
       return type_list<Large, Small>{};

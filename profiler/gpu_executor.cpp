@@ -47,12 +47,13 @@ class gpu_executor final : public runtime_executor<device> {
       return std::nullopt;
     std::vector<f64> product(problem.m * problem.n);
     const std::shared_ptr<void> on_device = allocate(product.size() * sizeof(f64));
-    with_reference(problem, static_cast<f64*>(on_device.get()), [&]<class Reference>(const Reference& work) {
-      device_.with_target([&]<class Target>(Target /*target*/) {
-        using program = reference_program<Target, Reference>;
-        device_.run(program{work}, ceil_div<i64>(work.patches(), program::threads));
-      });
-    });
+    with_reference(problem, {static_cast<f64*>(on_device.get()), product.size()},
+                   [&]<class Reference>(const Reference& work) {
+                     device_.with_target([&]<class Target>(Target /*target*/) {
+                       using program = reference_program<Target, Reference>;
+                       device_.run(program{work}, ceil_div<i64>(work.patches(), program::threads));
+                     });
+                   });
     copy(product.data(), on_device.get(), product.size() * sizeof(f64));
     return product;
   }

@@ -54,9 +54,9 @@ template <class In> struct reference_gemm {
   }
 };
 
-template <class Visit> void with_reference(const gemm_arguments& problem, f64* product, Visit visit) {
+template <class Visit> void with_reference(const gemm_arguments& problem, std::span<f64> product, Visit visit) {
   arch::for_each_type(input_types{}, [&]<class In>(std::type_identity<In> /*type*/) {
-    if (problem.kind.input == &number_type_of<In>()) visit(reference_gemm<In>{problem, product});
+    if (problem.kind.input == &number_type_of<In>()) visit(reference_gemm<In>{problem, product.data()});
   });
 }
 

@@ -53,6 +53,9 @@ add_kernel_test(tile_test)
 add_kernel_test(gemm_test)
 add_kernel_test(policy_test)
 add_kernel_test(pipeline_test)
+# nvcc will not unroll a deep prefetch of operands that are transposed in registers, and keeps it in local memory. No
+# default does that, and this test is about results.
+set_target_properties(pipeline_test PROPERTIES CUDA_COMPILER_LAUNCHER "")
 add_kernel_test(scheduler_test)
 add_kernel_test(types_test)
 

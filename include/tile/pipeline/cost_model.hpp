@@ -29,7 +29,7 @@ struct estimate {
 
 // The constants were fitted to timings of random shapes on Hopper. No AMD GPU was measured.
 class cost_model {
-  static constexpr f32 unit_bytes_per_us = 1.05e5F;  // from L2 to one compute unit
+  static constexpr f32 unit_bytes_per_us = 1.2e5F;  // from L2 to one compute unit
   static constexpr f32 memory_bytes_per_us = 3.7e6F;
   static constexpr f32 part_bytes_per_us = 1.6e6F;  // out to the workspace and back
   static constexpr f32 store_bytes_per_us = 4e4F;
@@ -55,7 +55,7 @@ class cost_model {
     const f32 loading = (a_bytes + b_bytes) * pipeline.step_k * (1 + 0.6F * problem.misalignment) / unit_bytes_per_us;
     const f32 multiplying = 2.0F * pipeline.tile.row * pipeline.tile.col * pipeline.step_k / pipeline.flop_per_us *
                             (pipeline.hides_epilogue ? 1 : 1.06F);
-    step_us_ = greater(pipeline.blocks_per_unit * greater(loading, multiplying), latency_us / pipeline.steps_in_flight);
+    step_us_ = greater(pipeline.blocks_per_unit * overlap(loading, multiplying), latency_us / pipeline.steps_in_flight);
   }
 
   constexpr estimate best(bool may_split) const {
@@ -76,11 +76,15 @@ class cost_model {
   // Two things that run at once slow each other when they take about as long.
   static constexpr f32 overlap(f32 a, f32 b) {
     const f32 ratio = lesser(a, b) / greater(greater(a, b), 1e-9F);
-    return greater(a, b) * (1 + 0.19F * ratio * ratio * ratio * ratio);
+    const f32 fourth = ratio * ratio * ratio * ratio;
+    return greater(a, b) * (1 + 0.19F * fourth * fourth);
   }
 
   constexpr f32 epilogue_us(int bytes) const {
-    return tile_us + static_cast<f32>(pipeline_.tile.row * pipeline_.tile.col * bytes) / store_bytes_per_us;
+    // A width with an odd factor leaves in pieces of half a cache line.
+    const bool is_narrow = pipeline_.tile.col % 64 != 0;
+    return tile_us +
+           static_cast<f32>(pipeline_.tile.row * pipeline_.tile.col * bytes) * (is_narrow ? 3 : 1) / store_bytes_per_us;
   }
 
   constexpr f32 round_us() const {

@@ -68,7 +68,7 @@ template <class Target, class Kernel, class Order, int PatchCols> struct finishe
     if (corner.row + at.row < problem.feed().a.rows && corner.col + at.col < problem.feed().b.cols) {
       const u32 last = plan.worker_of((tile + 1) * plan.steps - 1);
       // Several loads in flight at once: they take longer than all else here.
-      constexpr int together = 8;
+      constexpr int together = 16;
       for (u32 worker = plan.worker_of(tile * plan.steps); worker <= last; worker += together) {
         run parts[together]{};
         TILE_UNROLL

@@ -21,9 +21,9 @@ template <int Depth> struct unbuffered_schedule {
   template <class Operands, class Multiply>
   TILE_FN static void run(Operands operands, const typename Operands::fetched_step& first, int steps,
                           Multiply& multiply) {
-    typename Operands::fetched_step fetched[Depth + 1];
+    typename Operands::fetched_step fetched[Depth + 1]{first};
     TILE_UNROLL
-    for (int i = 0; i < Depth; ++i) fetched[i] = i == 0 ? first : operands.fetch(steps > i);
+    for (int i = 1; i < Depth; ++i) fetched[i] = operands.fetch(steps > i);
     for (;;) {
       TILE_UNROLL
       for (int i = 0; i <= Depth; ++i) {
@@ -48,10 +48,9 @@ template <int Buffers, int Depth> struct prefetch_schedule {
                           Multiply& multiply) {
     using target = typename Operands::target_type;
     constexpr int written_ahead = Buffers - 1;
-    typename Operands::fetched_step fetched[Depth];
+    typename Operands::fetched_step fetched[Depth]{first};
     TILE_UNROLL
-    for (int i = 0; i < Depth; ++i)
-      fetched[i] = written_ahead + i == 0 ? first : operands.fetch(steps > written_ahead + i);
+    for (int i = 1 - written_ahead; i < Depth; ++i) fetched[i] = operands.fetch(steps > written_ahead + i);
     if constexpr (written_ahead == 1) operands.write(0, first);
 
     for (;;) {

@@ -41,9 +41,21 @@ template <int Stages, u32 BarrierAddress> struct ring_cursor {
   }
 };
 
+// TMA fills rows beyond a matrix with zeros much more slowly than it loads real ones. They reach no element of D, so
+// they are not asked for: the last box along the rows has a map of its own height, and boxes beyond it are skipped.
+struct tma_operand {
+  arch::tensor_map boxes, last_box;
+  int rows;
+  bool is_batched;
+
+  TILE_DEVICE void prefetch() const {
+    arch::prefetch(boxes);
+    arch::prefetch(last_box);
+  }
+};
+
 struct tma_operands {
-  arch::tensor_map a, b;
-  bool a_is_batched, b_is_batched;
+  tma_operand a, b;
 };
 
 template <class Target, class Feed, tile_shape Shape, tma_options Options> class tma_engine {
@@ -109,18 +121,24 @@ template <class Target, class Feed, tile_shape Shape, tma_options Options> class
     const int col = (item.tile.col * Options.cluster_n + mine.col) * Shape.n + b_first;
     constexpr u32 first_column = (1U << Options.cluster_m) - 1;
     constexpr u32 first_row = ((1U << Options.cluster()) - 1) / first_column;
+    const int bytes = left_rows_in_step * arriving_bytes<left>(from.a.rows - (row - a_first)) +
+                      arriving_bytes<right>(from.b.rows - (col - b_first));
     Target::follow_previous_kernel();
     for (int step = item.first_step; step < item.first_step + item.steps; ++step, at_.advance()) {
       at_.empty().wait(at_.parity ^ 1U);
-      at_.full().arrive_expecting(stage_bytes);
+      at_.full().arrive_expecting(bytes);
+      const auto load_b = [&] {
+        load<right, right_share>(from.b, buffer() + left_bytes + b_first * arch::swizzled_row_bytes,
+                                 {col, step * right::width}, item.problem,
+                                 first_column << (mine.col * Options.cluster_m));
+      };
+      // What other blocks wait for goes first.
+      if constexpr (Options.cluster_m > 1) load_b();
       TILE_UNROLL
       for (int i = 0; i < left_rows_in_step; ++i)
         load<left, left_share>(from.a, buffer() + i * left::bytes + a_first * arch::swizzled_row_bytes,
-                               {row, step * Shape.k + i * left::width}, from.a_is_batched ? item.problem : 0,
-                               first_row << mine.row);
-      load<right, right_share>(from.b, buffer() + left_bytes + b_first * arch::swizzled_row_bytes,
-                               {col, step * right::width}, from.b_is_batched ? item.problem : 0,
-                               first_column << (mine.col * Options.cluster_m));
+                               {row, step * Shape.k + i * left::width}, item.problem, first_row << mine.row);
+      if constexpr (Options.cluster_m == 1) load_b();
     }
   }
 
@@ -190,15 +208,22 @@ template <class Target, class Feed, tile_shape Shape, tma_options Options> class
   TILE_DEVICE static u32 turn_barrier(u32 of_team) { return 1 + of_team; }
   TILE_DEVICE u32 buffer() const { return arch::shared_address(at_.stage * stage_bytes); }
 
+  template <class Operand> TILE_DEVICE static int arriving_bytes(int rows_left) {
+    const int rows = greater(lesser(rows_left, Operand::rows), 0);
+    return round_up(rows, box_rows<Operand>(1)) * arch::swizzled_row_bytes;
+  }
+
   template <class Operand, int Rows>
-  TILE_DEVICE void load(const arch::tensor_map& map, u32 to, coord first, u32 problem, u32 ranks) const {
+  TILE_DEVICE void load(const tma_operand& from, u32 to, coord first, u32 problem, u32 ranks) const {
     constexpr int box = box_rows<Operand>(Rows);
     TILE_UNROLL
     for (int r = 0; r < Rows; r += box) {
       const int row = first.row + r;
-      arch::tma_load<(Rows < Operand::rows)>(to + r * arch::swizzled_row_bytes, map,
-                                             Operand::along_rows ? row : first.col,
-                                             Operand::along_rows ? first.col : row, problem, at_.full(), ranks);
+      if (row >= from.rows) break;
+      arch::tma_load<(Rows < Operand::rows)>(
+          to + r * arch::swizzled_row_bytes, !Operand::along_rows && from.rows - row < box ? from.last_box : from.boxes,
+          Operand::along_rows ? row : first.col, Operand::along_rows ? first.col : row, from.is_batched ? problem : 0,
+          at_.full(), ranks);
     }
   }
 

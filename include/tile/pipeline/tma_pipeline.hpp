@@ -1,6 +1,7 @@
 // Hopper's pipeline. Blocks are persistent. In each, one thread loads through TMA and warpgroups multiply with wgmma.
 #pragma once
 
+#include <limits>
 #include <tile/pipeline/aligned_operand.hpp>
 #include <tile/pipeline/cost_model.hpp>
 #include <tile/pipeline/finisher.hpp>
@@ -56,8 +57,8 @@ template <class ShapeConstant, class OptionsConstant, class Policies> struct pro
     TILE_DEVICE void operator()() const {
       if (Target::thread_index() == engine::consumers) {
         if (plan.steps > 0) {
-          arch::prefetch(operands.a);
-          arch::prefetch(operands.b);
+          operands.a.prefetch();
+          operands.b.prefetch();
         }
         engine::init_barriers();
       }
@@ -124,12 +125,22 @@ template <class ShapeConstant, class OptionsConstant, class Policies> struct pro
         const auto b =
             aligned<Target, engine::right_order>(context, batched_operand{feed.right(), batch.count, batch.b_stride});
         work.operands = {
-            context.device().swizzled_boxes(a, engine::template box_rows<typename engine::left>(engine::left_share)),
-            context.device().swizzled_boxes(b, engine::template box_rows<typename engine::right>(engine::right_share)),
-            a.stride != 0, b.stride != 0};
+            describe(context.device(), a, engine::template box_rows<typename engine::left>(engine::left_share)),
+            describe(context.device(), b, engine::template box_rows<typename engine::right>(engine::right_share))};
+        // Groups start at any row, so no one height suits their last boxes.
+        if (sizes_of<Kernel> == sizes::rows_on_device) work.operands.a.rows = std::numeric_limits<int>::max();
       }
       context.run(work, plan.blocks * cluster);
     });
+  }
+
+ private:
+  template <class Device, class T, order Order>
+  static tma_operand describe(const Device& device, const batched_operand<T, Order>& operand, int box_rows) {
+    const auto rows = static_cast<int>(operand.first.rows);
+    const arch::tensor_map boxes = device.swizzled_boxes(operand, box_rows);
+    const bool has_last = Order == row_major && rows % box_rows != 0;
+    return {boxes, has_last ? device.swizzled_boxes(operand, rows % box_rows) : boxes, rows, operand.stride != 0};
   }
 };
 

@@ -13,7 +13,8 @@ struct pipeline_traits {
   int steps_in_flight;
   bool hides_epilogue;
   int blocks_per_unit;
-  f32 flop_per_us;  // of one compute unit, in the operands' type
+  f32 misalignment_cost;  // how much longer loads take at worst
+  f32 flop_per_us;        // of one compute unit, in the operands' type
 };
 
 struct problem_traits {
@@ -30,10 +31,10 @@ struct estimate {
 // The constants were fitted to timings of random shapes on Hopper. No AMD GPU was measured.
 class cost_model {
   static constexpr f32 unit_bytes_per_us = 1.2e5F;  // from L2 to one compute unit
-  static constexpr f32 memory_bytes_per_us = 3.7e6F;
-  static constexpr f32 part_bytes_per_us = 1.6e6F;  // out to the workspace and back
-  static constexpr f32 store_bytes_per_us = 4e4F;
-  static constexpr f32 latency_us = 0.5F, tile_us = 0.35F, cluster_us = 0.6F, finisher_us = 1.7F;
+  static constexpr f32 memory_bytes_per_us = 3.1e6F;
+  static constexpr f32 part_bytes_per_us = 2.4e6F;  // out to the workspace and back
+  static constexpr f32 store_bytes_per_us = 3.1e4F;
+  static constexpr f32 latency_us = 0.89F, tile_us = 0.31F, cluster_us = 0.36F, finisher_us = 1.5F;
 
  public:
   constexpr cost_model(const pipeline_traits& pipeline, const problem_traits& problem, u32 slots)
@@ -52,9 +53,10 @@ class cost_model {
     // A block pays half for a byte that another block of its cluster asked for.
     const f32 a_bytes = pipeline.tile.row * problem.a_bytes * (1 + 1.0F / pipeline.cluster.col) / 2;
     const f32 b_bytes = pipeline.tile.col * problem.b_bytes * (1 + 1.0F / pipeline.cluster.row) / 2;
-    const f32 loading = (a_bytes + b_bytes) * pipeline.step_k * (1 + 0.6F * problem.misalignment) / unit_bytes_per_us;
+    const f32 loading = (a_bytes + b_bytes) * pipeline.step_k *
+                        (1 + pipeline.misalignment_cost * problem.misalignment) / unit_bytes_per_us;
     const f32 multiplying = 2.0F * pipeline.tile.row * pipeline.tile.col * pipeline.step_k / pipeline.flop_per_us *
-                            (pipeline.hides_epilogue ? 1 : 1.06F);
+                            (pipeline.hides_epilogue ? 1 : 1.086F);
     step_us_ = greater(pipeline.blocks_per_unit * overlap(loading, multiplying), latency_us / pipeline.steps_in_flight);
   }
 
@@ -83,8 +85,8 @@ class cost_model {
   constexpr f32 epilogue_us(int bytes) const {
     // A width with an odd factor leaves in pieces of half a cache line.
     const bool is_narrow = pipeline_.tile.col % 64 != 0;
-    return tile_us +
-           static_cast<f32>(pipeline_.tile.row * pipeline_.tile.col * bytes) * (is_narrow ? 3 : 1) / store_bytes_per_us;
+    return tile_us + static_cast<f32>(pipeline_.tile.row * pipeline_.tile.col * bytes) * (is_narrow ? 3.5F : 1) /
+                         store_bytes_per_us;
   }
 
   constexpr f32 round_us() const {

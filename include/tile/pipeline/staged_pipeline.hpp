@@ -34,6 +34,7 @@ template <class ShapeConstant, class Schedule, class Policies> struct staged_pip
             .steps_in_flight = greater(Schedule::fetched_steps, Schedule::buffers - 1),
             .hides_epilogue = false,
             .blocks_per_unit = greater(resident, 1),
+            .misalignment_cost = 0.5F,
             .flop_per_us =
                 3.5e6F * 16 / bits_of<typename Feed::left_type> / (bits_of<typename Feed::left_type> > 16 ? 4 : 1)};
   }

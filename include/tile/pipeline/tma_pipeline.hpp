@@ -31,6 +31,7 @@ template <class ShapeConstant, class OptionsConstant, class Policies> struct pro
             .steps_in_flight = tma_engine<Target, Feed, shape, options>::stages,
             .hides_epilogue = options.teams == 2,
             .blocks_per_unit = 1,
+            .misalignment_cost = 2.4F,
             .flop_per_us = 7e6F * 16 / bits_of<typename Feed::left_type> * (starves ? 0.9F : 1)};
   }
 

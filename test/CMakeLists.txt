@@ -65,6 +65,8 @@ if(WAVETILE_BACKEND STREQUAL "emu")
   target_link_libraries(profiler_test PRIVATE nlohmann_json::nlohmann_json)
   target_compile_definitions(profiler_test PRIVATE PROFILER="$<TARGET_FILE:tile-profiler>")
   add_test(NAME example COMMAND example-gemm)
+  add_test(NAME defaults_fit COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -I${PROJECT_SOURCE_DIR}/include
+                                     -idirafter ${Boost_INCLUDE_DIRS} ${CMAKE_CURRENT_SOURCE_DIR}/defaults_fit.cpp)
 else()
   foreach(architecture IN LISTS architectures)
     add_device_test(example ${architecture} $<TARGET_FILE:example-gemm>)

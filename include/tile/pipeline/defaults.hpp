@@ -25,7 +25,9 @@ template <class Feed> constexpr tile_shape staged_shape(int m, int n, int waves_
 }
 
 template <class Feed> using small_staged = register_staged<staged_shape<Feed>(64, 64, 2, 2)>;
-template <class Feed> using medium_staged = register_staged<staged_shape<Feed>(128, 128, 2, 4)>;
+template <class Feed>
+using medium_staged =
+    register_staged<staged_shape<Feed>(bits_of<typename Feed::left_type> == 64 ? 64 : 128, 128, 2, 4)>;
 
 #ifdef TILE_BACKEND_CUDA
 // Bands of 2048 rows keep the tiles that run together about square.

@@ -4,6 +4,7 @@
 #include <arch/amdgcn/builtins.hpp>
 #include <arch/amdgcn/families.hpp>
 #include <arch/core/mma.hpp>
+#include <arch/core/trace.hpp>
 
 namespace tile::arch {
 
@@ -66,7 +67,8 @@ template <class Target, class C> constexpr bool obeys(mma_controls controls) {
       : mma_description<mma_kind::KIND, A, B, C, Flags,                                                           \
                         LAYOUTS({mma_form::FORM, M, K, bits_of<A>, bits_of<B>, bits_of<C>, Target::wave_size})> { \
     TILE_FN static auto exec(const typename amdgcn_mma::AVecType& a, const typename amdgcn_mma::BVecType& b,      \
-                             const typename amdgcn_mma::CVecType& c TILE_OPERANDS_##FORM) {                       \
+                             const typename amdgcn_mma::CVecType& c TILE_OPERANDS_##FORM, call_site site = {}) {  \
+      TILE_TRACE(site);                                                                                           \
       return bit_cast<typename amdgcn_mma::CVecType>(__VA_ARGS__);                                                \
     }                                                                                                             \
   }

@@ -137,7 +137,6 @@ template <class Vector> TILE_DEVICE void pin_to_agprs(Vector& value) {
 
 #else
 
-inline void s_wait_dscnt() {}
 inline void use_register(u32 /*value*/) {}
 inline void define_register(u32& value) { value = ~0U; }
 inline void pin_to_vgpr(u32& /*value*/) {}
@@ -159,6 +158,7 @@ inline int __builtin_amdgcn_ds_bpermute(int address, int value);
 inline u32 __builtin_amdgcn_permlanex16(u32 old, u32 value, u32 low, u32 high, bool fetch_inactive, bool bound);
 inline void __builtin_amdgcn_s_waitcnt(int counters);
 // NOLINTEND(bugprone-reserved-identifier)
+inline void s_wait_dscnt();
 template <class Vector> Vector ds_read(u32 address);
 template <class Vector> Vector ds_read_tr(u32 address);
 template <class Vector> void ds_write(u32 address, const Vector& value);

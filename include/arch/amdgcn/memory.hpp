@@ -3,7 +3,7 @@
 
 #include <arch/amdgcn/builtins.hpp>
 #include <arch/amdgcn/families.hpp>
-#include <arch/core/lds_transfer.hpp>
+#include <arch/core/trace.hpp>
 
 namespace tile::arch {
 
@@ -21,17 +21,20 @@ template <u32 ResourceFlags, u32 SizeUnit = 1> class buffer_reader {
     pin_to_sgprs(base_);  // or an unrolled loop gets a descriptor for each of its steps, and copies to fill them
   }
 
-  template <class Vector> TILE_FN Vector read(u32 offset, bool live) const {
+  template <class Vector> TILE_FN Vector read(u32 offset, bool live, call_site site = {}) const {
+    TILE_TRACE(site);
     return buffer_load<Vector>(resource(live), offset);
   }
 
   // Lane l's bytes land at `to` + l * Bytes, so `to` is lane 0's address.
-  template <int Bytes> TILE_FN void copy_to_lds(u32 to, u32 offset, bool live) const {
+  template <int Bytes> TILE_FN void copy_to_lds(u32 to, u32 offset, bool live, call_site site = {}) const {
+    TILE_TRACE(site);
     buffer_load_lds<Bytes>(resource(live), to, offset);
   }
 
   // This instruction has no range check. Pinning the offset keeps the compiler from widening it to 64 bits.
-  template <class Vector> TILE_FN Vector read_transposing(u32& offset) const {
+  template <class Vector> TILE_FN Vector read_transposing(u32& offset, call_site site = {}) const {
+    TILE_TRACE(site);
     pin_to_vgpr(offset);
     return global_load_tr<Vector>(base_, offset);
   }
@@ -78,7 +81,9 @@ template <family Family> struct amdgcn_memory {
     return {transfer_kind::transposing, layout, length, 8, lanes};
   }
 
-  template <class Vector, transfer_kind Kind = transfer_kind::plain> TILE_DEVICE static Vector lds_load(u32 address) {
+  template <class Vector, transfer_kind Kind = transfer_kind::plain>
+  TILE_DEVICE static Vector lds_load(u32 address, call_site site = {}) {
+    TILE_TRACE(site);
     if constexpr (Kind == transfer_kind::transposing)
       return ds_read_tr<Vector>(address);
     else
@@ -86,22 +91,27 @@ template <family Family> struct amdgcn_memory {
   }
 
   template <transfer_kind Kind = transfer_kind::plain, class Vector>
-  TILE_DEVICE static void lds_store(u32 address, const Vector& value) {
+  TILE_DEVICE static void lds_store(u32 address, const Vector& value, call_site site = {}) {
+    TILE_TRACE(site);
     ds_write(address, value);
   }
 
-  template <class Vector> TILE_DEVICE static Vector global_load(const void* from) {
+  template <class Vector> TILE_DEVICE static Vector global_load(const void* from, call_site site = {}) {
+    TILE_TRACE(site);
 #ifdef TILE_BACKEND_HIP
     // As one value: if it came word by word, the compiler would weigh each word's address when it arranges a loop.
     native_unit<Vector> unit;
     __builtin_memcpy(&unit, from, Vector::bytes);
     return from_native<Vector>(unit);
 #else
+    emu::observer->read(from, Vector::bytes);
     return Vector::read(from);
 #endif
   }
 
-  template <class Vector> TILE_DEVICE static void global_store(void* to, const Vector& value) {
+  template <class Vector> TILE_DEVICE static void global_store(void* to, const Vector& value, call_site site = {}) {
+    TILE_TRACE(site);
+    TILE_IF_EMULATED(emu::observer->write(to, value.words, Vector::bytes));
     __builtin_memcpy(to, value.words, Vector::bytes);
   }
 };

@@ -4,6 +4,7 @@
 #include <arch/amdgcn/builtins.hpp>
 #include <arch/amdgcn/families.hpp>
 #include <arch/core/target.hpp>
+#include <arch/core/trace.hpp>
 
 namespace tile::arch {
 
@@ -17,7 +18,8 @@ template <family Family> struct amdgcn_scheduling {
   }
 
   // The fences cover LDS only, so that global loads stay in flight across the barrier.
-  TILE_DEVICE static void sync_block() {
+  TILE_DEVICE static void sync_block(call_site site = {}) {
+    TILE_TRACE(site);
     __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup", "local");
     // clang 22 drops the fence's own wait at the head of a loop if nothing is pending on the way in.
     if constexpr (Family >= family::rdna4)
@@ -28,14 +30,16 @@ template <family Family> struct amdgcn_scheduling {
     __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup", "local");
   }
 
-  TILE_DEVICE static void sync_wave() {
+  TILE_DEVICE static void sync_wave(call_site site = {}) {
+    TILE_TRACE(site);
     __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront", "local");
     __builtin_amdgcn_wave_barrier();
     __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront", "local");
   }
 
   // A barrier that waits for no memory access.
-  TILE_DEVICE static void meet_block() {
+  TILE_DEVICE static void meet_block(call_site site = {}) {
+    TILE_TRACE(site);
     __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront", "local");
     __builtin_amdgcn_s_barrier();
     __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront", "local");
@@ -56,8 +60,9 @@ template <family Family> struct amdgcn_scheduling {
   TILE_DEVICE static void commit_copies() {}
 
   // Waits for this wave's LDS reads, and for its copies into LDS but for the last Groups groups of PerGroup each.
-  template <int Groups, int PerGroup> TILE_DEVICE static void wait_for_copies() {
-    static_assert(Family <= family::cdna4);
+  template <int Groups, int PerGroup> TILE_DEVICE static void wait_for_copies(call_site site = {}) {
+    static_assert(Family <= family::cdna4, "Only CDNA copies straight to LDS, so there is nothing to wait for.");
+    TILE_TRACE(site);
     // gfx9's s_waitcnt has vmcnt in bits 15:14 and 3:0, expcnt in 6:4 and lgkmcnt in 11:8.
     constexpr int in_flight = lesser(Groups * PerGroup, 62);
     __builtin_amdgcn_s_waitcnt((in_flight / 16 << 14) | 0x70 | in_flight % 16);

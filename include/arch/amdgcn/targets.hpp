@@ -39,10 +39,14 @@ struct amdgcn_target : amdgcn_memory<Family>, amdgcn_scheduling<Family> {
   TILE_DEVICE static u32 block_index() { return __builtin_amdgcn_workgroup_id_x(); }
 
   // Moves a value that is the same in all lanes to a scalar register.
-  TILE_DEVICE static u32 uniform(u32 value) { return __builtin_amdgcn_readfirstlane(value); }
+  TILE_DEVICE static u32 uniform(u32 value, call_site site = {}) {
+    TILE_TRACE(site);
+    return __builtin_amdgcn_readfirstlane(value);
+  }
 
   // The value of the lane whose index differs from this one's by Mask.
-  template <u32 Mask> TILE_DEVICE static u32 shuffle_xor(u32 value) {
+  template <u32 Mask> TILE_DEVICE static u32 shuffle_xor(u32 value, call_site site = {}) {
+    TILE_TRACE(site);
     if constexpr (!is_cdna && Mask == 16)
       return __builtin_amdgcn_permlanex16(value, value, 0x76543210, 0xfedcba98, true, false);
     else if constexpr (!is_cdna && Mask == 32)  // gfx11's ds_bpermute stays within each half of a wave64

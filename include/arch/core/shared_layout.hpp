@@ -29,6 +29,13 @@ struct shared_layout {
     return linear ^ flips;
   }
 
+  // The inverse of offset. One beyond the tile gives a row beyond it.
+  constexpr coord element_at(int offset, int element_bits) const {
+    for (int bit = swizzle.size - 1; bit >= 0; --bit) offset ^= ((offset >> bit) & 1) * swizzle[bit];
+    const int panel = lesser(offset / (rows * pitch), panels - 1);
+    return {offset / pitch - panel * rows, (panel * pitch + offset % pitch) * 8 / element_bits};
+  }
+
   constexpr bool operator==(const shared_layout&) const = default;
 };
 

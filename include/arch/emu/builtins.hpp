@@ -2,18 +2,19 @@
 #pragma once
 
 #include <arch/amdgcn/builtins.hpp>
-#include <arch/emu/workgroup.hpp>
+#include <arch/emu/checked_memory.hpp>
 #include <cstring>
 
 namespace tile::emu {
 
-inline u32 lane() { return workgroup::active().thread() % workgroup::active().shape().wave_size; }
+inline u32 lane() { return here.lane; }
 
 inline u32 read_lane(u32 value, u32 source) {
   struct exchange {
     u32 value, source, result;
   } mine{value, source, 0};
   workgroup::active().meet(
+      "lane shuffle",
       [](std::span<void* const> lanes) {
         for (void* lane : lanes) {
           auto& to = *static_cast<exchange*>(lane);
@@ -30,6 +31,7 @@ template <int Group, class Vector> Vector transpose_in_groups(const Vector& load
     Vector loaded, result;
   } mine{loaded, {}};
   workgroup::active().meet(
+      "transposing load",
       [](std::span<void* const> lanes) {
         for (std::size_t l = 0; l < lanes.size(); ++l) {
           for (int row = 0; row < Vector::size; ++row) {
@@ -45,7 +47,9 @@ template <int Group, class Vector> Vector transpose_in_groups(const Vector& load
 
 template <class Vector> Vector read_host(u64 address, int bytes = Vector::bytes) {
   Vector value{};
-  std::memcpy(value.words, reinterpret_cast<const void*>(address), bytes);  // NOLINT(performance-no-int-to-ptr)
+  const auto* const from = reinterpret_cast<const void*>(address);  // NOLINT(performance-no-int-to-ptr)
+  checked_memory::active().read(from, bytes);
+  std::memcpy(value.words, from, bytes);
   return value;
 }
 
@@ -59,16 +63,25 @@ inline u32 __builtin_amdgcn_workgroup_id_x() { return emu::workgroup::active().i
 inline void __builtin_amdgcn_s_barrier() { emu::workgroup::active().barrier(); }
 
 // Real lanes run in step. Fibers have to wait for each other.
-inline void __builtin_amdgcn_wave_barrier() {
-  emu::workgroup::active().meet([](std::span<void* const> /*lanes*/) {}, nullptr);
-}
+inline void __builtin_amdgcn_wave_barrier() { emu::workgroup::active().meet("sync_wave"); }
 
 // These only order memory or steer scheduling, and a workgroup runs on one host thread.
 inline void __builtin_amdgcn_fence(int /*order*/, const char* /*scope*/, const char* /*space*/) {}
 inline void __builtin_amdgcn_sched_barrier(int /*mask*/) {}
 inline void __builtin_amdgcn_sched_group_barrier(int /*mask*/, int /*count*/, int /*id*/) {}
 inline void __builtin_amdgcn_s_setprio(int /*priority*/) {}
-inline void __builtin_amdgcn_s_waitcnt(int /*counters*/) {}
+
+inline void s_wait_dscnt() {
+  emu::workgroup::active().time().wait_for_lds(static_cast<int>(__builtin_amdgcn_workitem_id_x()));
+}
+
+// gfx9 and gfx10 have vmcnt in bits 15:14 and 3:0, and lgkmcnt from bit 8. gfx11 has lgkmcnt in 9:4, and no copies.
+inline void __builtin_amdgcn_s_waitcnt(int counters) {
+  const bool is_gfx11 = emu::workgroup::active().shape().family == family::rdna3;
+  if ((counters & (is_gfx11 ? 0x3f0 : 0x3f00)) == 0) s_wait_dscnt();
+  const int vmcnt = (counters >> 14 << 4) | (counters & 15);
+  if (!is_gfx11 && vmcnt < 63) emu::checked_memory::active().wait_for_copies(vmcnt);
+}
 
 inline u32 __builtin_amdgcn_readfirstlane(u32 value) { return emu::read_lane(value, 0); }
 
@@ -86,9 +99,7 @@ inline u32 __builtin_amdgcn_permlanex16(u32 /*old*/, u32 value, u32 low, u32 hig
 // NOLINTEND(bugprone-reserved-identifier)
 
 template <class Vector> Vector ds_read(u32 address) {
-  Vector value{};
-  std::memcpy(value.words, emu::workgroup::active().lds(address, Vector::bytes).data(), Vector::bytes);
-  return value;
+  return Vector::read(emu::checked_memory::active().read_lds(address, Vector::bytes));
 }
 
 template <class Vector> Vector ds_read_tr(u32 address) {
@@ -96,7 +107,7 @@ template <class Vector> Vector ds_read_tr(u32 address) {
 }
 
 template <class Vector> void ds_write(u32 address, const Vector& value) {
-  std::memcpy(emu::workgroup::active().lds(address, Vector::bytes).data(), value.words, Vector::bytes);
+  value.write(emu::checked_memory::active().write_lds(address, value.words, Vector::bytes));
 }
 
 // The range check is made for each 32-bit word.
@@ -104,11 +115,14 @@ template <class Vector> Vector buffer_load(buffer_words buffer, u32 offset) {
   if (emu::workgroup::active().shape().family == family::gfx125) buffer.bytes *= 128;
   const u32 in_range = offset < buffer.bytes ? buffer.bytes - offset : 0;
   if (in_range >= Vector::bytes) return emu::read_host<Vector>(buffer.base + offset);
-  return emu::read_host<Vector>(buffer.base + offset, in_range / 4 * 4);
+  if (in_range >= 4) return emu::read_host<Vector>(buffer.base + offset, in_range / 4 * 4);
+  emu::checked_memory::active().skip_read(Vector::bytes);
+  return {};
 }
 
 template <int Bytes> void buffer_load_lds(buffer_words buffer, u32 to, u32 offset) {
-  ds_write(to + emu::lane() * Bytes, buffer_load<vector<u32, Bytes / 4>>(buffer, offset));
+  const auto value = buffer_load<vector<u32, Bytes / 4>>(buffer, offset);
+  emu::checked_memory::active().copy_to_lds(to + emu::lane() * Bytes, value.words, Bytes);
 }
 
 template <class Vector> Vector global_load_tr(u64 base, u32 offset) {

@@ -51,7 +51,8 @@ C integer_product(bool a_signed, const A& a, bool b_signed, const B& b, const ar
 // gfx950's formats 0, 1 and 4. A literal in place of the scales means none.
 template <class Registers, class Scales>
 matrix_input<f64> read_scaled(const Registers& operand, int format, int byte, Scales scales) {
-  if (format != 0 && format != 1 && format != 4) workgroup::active().fail("asks for a format that is not modelled");
+  if (format != 0 && format != 1 && format != 4)
+    workgroup::fail(fault_kind::unsupported, "asks for a format that is not modelled");
   matrix_input<f64> input = format == 0   ? read_as<e4m3, f64>(operand)
                             : format == 1 ? read_as<e5m2, f64>(operand)
                                           : read_as<e2m1, f64>(operand);

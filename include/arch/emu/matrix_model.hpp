@@ -2,8 +2,8 @@
 #pragma once
 
 #include <arch/core/vector.hpp>
+#include <arch/emu/checked_memory.hpp>
 #include <arch/emu/matrix_rules.hpp>
-#include <arch/emu/workgroup.hpp>
 #include <cmath>
 #include <cstring>
 
@@ -33,6 +33,18 @@ template <class T, int Words, class Sum> void decode(const u32* words, Sum* valu
   }
 }
 
+// gfx11's lanes hold k in order, for row `lane % 16` of A or that column of B.
+[[noreturn, gnu::cold]] inline void report_difference(const u32* words, const u32* original, int bits, int lane,
+                                                      bool is_a) {
+  int word = 0;
+  while (words[word] == original[word]) ++word;
+  const int k = (32 * word + std::countr_zero(words[word] ^ original[word])) / bits;
+  workgroup::fail(fault_kind::not_duplicated,
+                  formatted("holds another %s than lane %d: gfx11's WMMA wants the same in each group of 16 lanes",
+                            is_a ? "A" : "B", lane % 16),
+                  is_a ? coord{lane % 16, k} : coord{k, lane % 16}, lane);
+}
+
 // ABits and BBits are the widths of an element.
 template <class Rule, class Sum, int ABits, int BBits = ABits, bool Sparse = false> class matrix_model {
   static constexpr int size = Rule::size, depth = Rule::k, blocks = Rule::blocks;
@@ -49,8 +61,8 @@ template <class Rule, class Sum, int ABits, int BBits = ABits, bool Sparse = fal
   // Replaces c with the result.
   static void issue(operands& mine) {
     if (workgroup::active().shape().wave_size != Rule::lanes)
-      workgroup::active().fail("issues a matrix instruction of another wave size");
-    workgroup::active().meet(&multiply, &mine);
+      workgroup::fail(fault_kind::unsupported, "issues a matrix instruction of another wave size");
+    workgroup::active().meet("matrix instruction", &multiply, &mine);
   }
 
  private:
@@ -77,10 +89,13 @@ template <class Rule, class Sum, int ABits, int BBits = ABits, bool Sparse = fal
     }
     for (int l = read; Rule::needs_copies && l < Rule::lanes; ++l)
       if (std::memcmp((lane(lanes, l).*Input).words, (lane(lanes, l % read).*Input).words, count * Bits / 8) != 0)
-        workgroup::active().fail("issues a WMMA whose groups of 16 lanes hold different A or B");
+        report_difference((lane(lanes, l).*Input).words, (lane(lanes, l % read).*Input).words, Bits, l,
+                          Input == &operands::a);
   }
 
   static void multiply(wave lanes) {
+    if (tally* const counting = workgroup::active().counting()) counting->add_matrix_instruction();
+    checked_memory::active().note_progress();
     Sum a[blocks][size][depth];
     Sum b[blocks][depth][size];
     Sum d[blocks][size][size];

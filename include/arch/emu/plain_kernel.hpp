@@ -37,6 +37,14 @@ inline dim3 index_in(dim3 size, u32 index) {
 #define threadIdx (::tile::emu::index_in(blockDim, ::tile::emu::workgroup::active().thread()))
 #define warpSize (::tile::emu::workgroup::active().shape().wave_size)
 
-inline void __syncthreads() { tile::arch::__builtin_amdgcn_s_barrier(); }
-inline void __syncwarp() { tile::arch::__builtin_amdgcn_wave_barrier(); }
+inline void __syncthreads(tile::call_site site = {}) {
+  TILE_TRACE(site);
+  tile::arch::s_wait_dscnt();
+  tile::arch::__builtin_amdgcn_s_barrier();
+}
+
+inline void __syncwarp(tile::call_site site = {}) {
+  TILE_TRACE(site);
+  tile::arch::__builtin_amdgcn_wave_barrier();
+}
 // NOLINTEND(bugprone-reserved-identifier)

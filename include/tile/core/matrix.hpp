@@ -1,7 +1,7 @@
 // Views of tensors in global memory, and windows onto them.
 #pragma once
 
-#include <arch/core/distribution.hpp>
+#include <arch/core/trace.hpp>
 #include <concepts>
 #include <type_traits>
 
@@ -23,7 +23,11 @@ template <class T, order Order = row_major> struct matrix {
   i64 stride = Order == row_major ? cols : rows;  // elements from one row to the next; column, if column-major
 
   constexpr i64 offset(i64 row, i64 col) const { return Order == row_major ? row * stride + col : col * stride + row; }
-  constexpr T& operator()(i64 row, i64 col) const { return data[offset(row, col)]; }
+  constexpr T& operator()(i64 row, i64 col, [[maybe_unused]] call_site site = {}) const {
+    TILE_IF_EMULATED(if (!std::is_constant_evaluated())
+                         emu::refer_to(data + offset(row, col), sizeof(T), site, traced(*this)));
+    return data[offset(row, col)];
+  }
 
   // The length of one contiguous row or column, and their number.
   constexpr i64 inner() const { return Order == row_major ? cols : rows; }
@@ -71,5 +75,21 @@ constexpr tile_window<T, Order> window(const matrix<T, Order>& view, position or
 template <class T, order Order> constexpr tile_window<T, opposite(Order)> transposed(const tile_window<T, Order>& w) {
   return {transposed(w.view), {w.origin.col, w.origin.row}};
 }
+
+#ifdef TILE_BACKEND_EMULATOR
+template <class T, order Order> emu::traced_tile traced(const matrix<T, Order>& view, position origin = {}) {
+  return {reinterpret_cast<u64>(view.data),
+          8 * sizeof(T),
+          nullptr,
+          view.stride,
+          Order == col_major,
+          origin.row,
+          origin.col};
+}
+
+template <class T, order Order> emu::traced_tile traced(const tile_window<T, Order>& w) {
+  return traced(w.view, w.origin);
+}
+#endif
 
 }  // namespace tile

@@ -4,7 +4,6 @@
 #include <arch/emu/grid.hpp>
 #include <cstring>
 #include <memory>
-#include <new>
 #include <string>
 
 namespace tile {
@@ -23,8 +22,8 @@ class emulated_runtime {
   static int compute_units() { return 16; }
   static std::string missing_target_advice() { return "emulate one of those"; }
 
-  static void* allocate(std::size_t bytes) { return operator new(bytes, alignment); }
-  static void release(void* memory) { operator delete(memory, alignment); }
+  static void* allocate(std::size_t bytes) { return emu::allocation_list::instance().allocate(bytes); }
+  static void release(void* memory) { emu::allocation_list::instance().release(memory); }
   static void copy(void* to, const void* from, std::size_t bytes) { std::memcpy(to, from, bytes); }
   static scratch_memory scratch(std::size_t bytes) {
     scratch_memory memory(allocate(bytes), &release);
@@ -33,18 +32,26 @@ class emulated_runtime {
   }
   static void synchronize() {}
 
+  // Later launches on this device and its copies add to `counted`, which must outlive them. Null stops the counting.
+  void count_into(emu::counters* counted) { counted_ = counted; }
+
   template <class Program>
-  static void run(const Program& program, u32 blocks, block_size size = {Program::threads, Program::lds_bytes}) {
-    using target = typename Program::target_type;
-    emu::run_grid(
-        {target::family, target::wave_size, size.threads, size.lds_bytes}, blocks,
-        [](const void* erased) { (*static_cast<const Program*>(erased))(); }, &program);
+  void run(const Program& program, u32 blocks, block_size size = {Program::threads, Program::lds_bytes}) const {
+    run_on<typename Program::target_type>(program, blocks, size);
+  }
+
+  // Calls lane() in each lane.
+  template <class Target, class Lane> void run_on(const Lane& lane, u32 blocks, block_size size) const {
+    emu::grid(
+        emu::shape_of<Target>(size), blocks, [](const void* erased) { (*static_cast<const Lane*>(erased))(); }, &lane,
+        *buffers_)
+        .run(counted_);
   }
 
  private:
-  static constexpr std::align_val_t alignment{256};
-
   std::string processor_;
+  const emu::allocation_list* buffers_ = &emu::allocation_list::instance();
+  emu::counters* counted_ = nullptr;
 };
 
 }  // namespace tile

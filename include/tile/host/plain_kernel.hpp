@@ -32,7 +32,7 @@ template <class Device> int wave_size_of(const Device& device) {
 // The launch's `shared_bytes` of LDS. It stands in for extern __shared__, which plain C++ cannot provide.
 template <class T> TILE_DEVICE T* dynamic_shared() {
 #ifdef TILE_BACKEND_EMULATOR
-  return reinterpret_cast<T*>(emu::workgroup::active().lds(0, 0).data());
+  return static_cast<T*>(emu::checked_memory::active().expose_lds());
 #else
   extern __shared__ __attribute__((aligned(16))) char dynamic_shared_bytes[];
   return reinterpret_cast<T*>(dynamic_shared_bytes);
@@ -54,10 +54,8 @@ void run_plain(const Device& device, void (*kernel)(Parameters...), launch_size 
   device.with_target([&]<class Target>(Target /*target*/) {
     if (size.shared_bytes > Target::lds_bytes)
       throw error(Target::name, " has ", Target::lds_bytes, " bytes of LDS, not ", size.shared_bytes);
-    emu::run_grid(
-        {Target::family, Target::wave_size, static_cast<int>(volume(size.block)), size.shared_bytes},
-        static_cast<u32>(volume(size.grid)), [](const void* erased) { (*static_cast<decltype(&lane)>(erased))(); },
-        &lane);
+    device.template run_on<Target>(lane, static_cast<u32>(volume(size.grid)),
+                                   {static_cast<int>(volume(size.block)), size.shared_bytes});
   });
 }
 #else

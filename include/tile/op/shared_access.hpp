@@ -1,6 +1,7 @@
 // Loads and stores between register tiles and LDS.
 #pragma once
 
+#include <arch/core/trace.hpp>
 #include <tile/core/shared_tile.hpp>
 #include <tile/op/convert.hpp>
 #include <utility>
@@ -47,7 +48,9 @@ template <class Target, class T, shared_layout Shared, digits Lanes, digits Wave
 
 // Reads the part of a shared tile that starts at `origin`, a constant multiple of the distribution's size.
 template <distribution Layout, class Target, class T, shared_layout Shared>
-TILE_FN register_tile<Target, T, Layout> load(shared_tile<Target, T, Shared> from, coord origin = {}) {
+TILE_FN register_tile<Target, T, Layout> load(shared_tile<Target, T, Shared> from, coord origin = {},
+                                              call_site site = {}) {
+  TILE_TRACE(site, {from.address, bits_of<T>, &Shared});
   constexpr lds_transfer plan = Target::plan_transfer(Layout, bits_of<T>, direction::read);
   using part = vector<T, plan.length>;
   const detail::lds_addresses<Target, T, Shared, plan.lanes, Layout.waves> addresses;
@@ -61,7 +64,9 @@ TILE_FN register_tile<Target, T, Layout> load(shared_tile<Target, T, Shared> fro
 }
 
 template <class Target, class T, shared_layout Shared, distribution Layout>
-TILE_FN void store(shared_tile<Target, T, Shared> to, const register_tile<Target, T, Layout>& tile) {
+TILE_FN void store(shared_tile<Target, T, Shared> to, const register_tile<Target, T, Layout>& tile,
+                   call_site site = {}) {
+  TILE_TRACE(site, {to.address, bits_of<T>, &Shared});
   constexpr lds_transfer plan = Target::plan_transfer(Layout, bits_of<T>, direction::write);
   constexpr int length = plan.length;
   const detail::lds_addresses<Target, T, Shared, plan.lanes, Layout.waves> addresses;

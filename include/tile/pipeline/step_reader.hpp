@@ -32,6 +32,7 @@ template <class Target, class T, order Order, coord Size, int Length, int Runs> 
   TILE_FN step_reader(const tile_window<const T, Order>& from, CoordOf coord_of, u32 beyond)
       : reader_(from.visible(Size.row, 0).row > 0 ? from.data() : &from.view(0, from.origin.col)),
         step_bytes_(static_cast<u32>(from.view.offset(0, Size.col) * sizeof(T))) {
+    TILE_IF_EMULATED(step_ = from);
     const int visible = from.visible(Size.row, 0).row;
     const auto stride = static_cast<u32>(from.view.stride);
     TILE_UNROLL
@@ -43,7 +44,8 @@ template <class Target, class T, order Order, coord Size, int Length, int Runs> 
   }
 
   // A pipeline prefetches past the last step. Those reads are not live, and give zeros unless they transpose.
-  template <bool Transposing> TILE_FN vector<T, Length * Runs> read(bool live) {
+  template <bool Transposing> TILE_FN vector<T, Length * Runs> read(bool live, call_site site = {}) {
+    TILE_TRACE(site, traced(step_));
     using run = vector<T, Length>;
     vector<T, Length * Runs> values{};
     if constexpr (!Transposing) {
@@ -58,16 +60,23 @@ template <class Target, class T, order Order, coord Size, int Length, int Runs> 
     return values;
   }
 
-  TILE_FN void copy_to_lds(int run, u32 to, bool live) const {
+  TILE_FN void copy_to_lds(int run, u32 to, bool live, call_site site = {}) const {
+    TILE_TRACE(site, traced(step_));
     reader_.template copy_to_lds<Length * sizeof(T)>(to, offsets_[run], live);
   }
 
-  TILE_FN void advance() { reader_.advance(step_bytes_); }
+  TILE_FN void advance() {
+    reader_.advance(step_bytes_);
+    TILE_IF_EMULATED(step_.origin.col += Size.col);
+  }
 
  private:
   reader reader_;
   u32 step_bytes_;
   u32 offsets_[Runs];
+#ifdef TILE_BACKEND_EMULATOR
+  tile_window<const T, Order> step_;
+#endif
 };
 
 }  // namespace tile

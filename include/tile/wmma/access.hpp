@@ -139,25 +139,31 @@ concept extent = one_of<Bounds, whole, bounds>;
 
 // `ldm` is the distance in elements from one row to the next, or from one column if the data is column-major.
 template <any_fragment Fragment, class Stored, detail::extent Bounds = detail::whole>
-TILE_FN void load_matrix_sync(Fragment& to, const Stored* data, i64 ldm, Bounds limit = {}) {
+TILE_FN void load_matrix_sync(Fragment& to, const Stored* data, i64 ldm, Bounds limit = {}, call_site site = {}) {
+  TILE_TRACE(site);
   detail::expect_data_layout<Fragment>();
   to.assign(detail::load_part<Fragment, Fragment::layout, typename Fragment::data_layout>(data, ldm, limit));
 }
 
 template <any_fragment Fragment, class Stored, detail::extent Bounds = detail::whole>
-TILE_FN void load_matrix_sync(Fragment& to, const Stored* data, i64 ldm, layout_t layout, Bounds limit = {}) {
+TILE_FN void load_matrix_sync(Fragment& to, const Stored* data, i64 ldm, layout_t layout, Bounds limit = {},
+                              call_site site = {}) {
+  TILE_TRACE(site);
   to.assign(layout == mem_row_major ? detail::load_part<Fragment, Fragment::layout, row_major>(data, ldm, limit)
                                     : detail::load_part<Fragment, Fragment::layout, col_major>(data, ldm, limit));
 }
 
 template <any_fragment Fragment, class Stored, detail::extent Bounds = detail::whole>
-TILE_FN void store_matrix_sync(Stored* data, const Fragment& from, i64 ldm, Bounds limit = {}) {
+TILE_FN void store_matrix_sync(Stored* data, const Fragment& from, i64 ldm, Bounds limit = {}, call_site site = {}) {
+  TILE_TRACE(site);
   detail::expect_data_layout<Fragment>();
   detail::store_part<Fragment, typename Fragment::data_layout>(data, ldm, from.as_tile(), limit);
 }
 
 template <any_fragment Fragment, class Stored, detail::extent Bounds = detail::whole>
-TILE_FN void store_matrix_sync(Stored* data, const Fragment& from, i64 ldm, layout_t layout, Bounds limit = {}) {
+TILE_FN void store_matrix_sync(Stored* data, const Fragment& from, i64 ldm, layout_t layout, Bounds limit = {},
+                               call_site site = {}) {
+  TILE_TRACE(site);
   if (layout == mem_row_major)
     detail::store_part<Fragment, row_major>(data, ldm, from.as_tile(), limit);
   else

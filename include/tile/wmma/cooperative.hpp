@@ -68,7 +68,8 @@ template <class Fragment> TILE_DEVICE wave_group waves_that_share() {
 
 // Waves beyond the number of parts move nothing.
 template <u32 WaveCount, any_fragment Fragment, class Stored>
-TILE_FN void load_matrix_coop_sync(Fragment& to, const Stored* data, i64 ldm, u32 wave_index) {
+TILE_FN void load_matrix_coop_sync(Fragment& to, const Stored* data, i64 ldm, u32 wave_index, call_site site = {}) {
+  TILE_TRACE(site);
   detail::expect_data_layout<Fragment>();
   constexpr detail::wave_shares shares = detail::share<Fragment>(WaveCount);
   constexpr u32 parts = index_count(shares.origins);
@@ -83,7 +84,8 @@ TILE_FN void load_matrix_coop_sync(Fragment& to, const Stored* data, i64 ldm, u3
 }
 
 template <u32 WaveCount, any_fragment Fragment, class Stored>
-TILE_FN void store_matrix_coop_sync(Stored* data, const Fragment& from, i64 ldm, u32 wave_index) {
+TILE_FN void store_matrix_coop_sync(Stored* data, const Fragment& from, i64 ldm, u32 wave_index, call_site site = {}) {
+  TILE_TRACE(site);
   detail::expect_data_layout<Fragment>();
   constexpr detail::wave_shares shares = detail::share<Fragment>(WaveCount);
   constexpr u32 parts = index_count(shares.origins);
@@ -96,31 +98,40 @@ TILE_FN void store_matrix_coop_sync(Stored* data, const Fragment& from, i64 ldm,
 }
 
 template <any_fragment Fragment, class Stored>
-TILE_FN void load_matrix_coop_sync(Fragment& to, const Stored* data, i64 ldm, u32 wave_index, u32 wave_count) {
+TILE_FN void load_matrix_coop_sync(Fragment& to, const Stored* data, i64 ldm, u32 wave_index, u32 wave_count,
+                                   call_site site = {}) {
+  TILE_TRACE(site);
   detail::with_wave_count(wave_count, [&]<class Count>(Count /*count*/) {
     load_matrix_coop_sync<Count::value>(to, data, ldm, wave_index % Count::value);
   });
 }
 
 template <any_fragment Fragment, class Stored>
-TILE_FN void store_matrix_coop_sync(Stored* data, const Fragment& from, i64 ldm, u32 wave_index, u32 wave_count) {
+TILE_FN void store_matrix_coop_sync(Stored* data, const Fragment& from, i64 ldm, u32 wave_index, u32 wave_count,
+                                    call_site site = {}) {
+  TILE_TRACE(site);
   detail::with_wave_count(wave_count, [&]<class Count>(Count /*count*/) {
     if (wave_index < Count::value) store_matrix_coop_sync<Count::value>(data, from, ldm, wave_index);
   });
 }
 
 template <any_fragment Fragment, class Stored>
-TILE_DEVICE void load_matrix_coop_sync(Fragment& to, const Stored* data, i64 ldm) {
+TILE_DEVICE void load_matrix_coop_sync(Fragment& to, const Stored* data, i64 ldm, call_site site = {}) {
+  TILE_TRACE(site);
   const detail::wave_group waves = detail::waves_that_share<Fragment>();
   load_matrix_coop_sync(to, data, ldm, waves.index, waves.count);
 }
 
 template <any_fragment Fragment, class Stored>
-TILE_DEVICE void store_matrix_coop_sync(Stored* data, const Fragment& from, i64 ldm) {
+TILE_DEVICE void store_matrix_coop_sync(Stored* data, const Fragment& from, i64 ldm, call_site site = {}) {
+  TILE_TRACE(site);
   const detail::wave_group waves = detail::waves_that_share<Fragment>();
   store_matrix_coop_sync(data, from, ldm, waves.index, waves.count);
 }
 
-TILE_DEVICE void synchronize_workgroup() { __syncthreads(); }
+TILE_DEVICE void synchronize_workgroup(call_site site = {}) {
+  TILE_TRACE(site);
+  __syncthreads();
+}
 
 }  // namespace tile::wmma

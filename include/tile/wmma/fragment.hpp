@@ -1,6 +1,7 @@
 // A fragment is a register tile that one wave holds, with the interface of nvcuda::wmma and rocWMMA.
 #pragma once
 
+#include <arch/core/trace.hpp>
 #include <tile/wmma/element.hpp>
 #include <tile/wmma/target.hpp>
 #include <tile/wmma/wave_product.hpp>
@@ -139,7 +140,8 @@ template <class Flags = arch::default_flags, class Target, int M, int N, int K, 
 TILE_FN void mma_sync(basic_fragment<Target, accumulator, M, N, K, D, DLayout>& d,
                       const basic_fragment<Target, matrix_a, M, N, K, A, ALayout>& a,
                       const basic_fragment<Target, matrix_b, M, N, K, B, BLayout>& b,
-                      const basic_fragment<Target, accumulator, M, N, K, C, CLayout>& c) {
+                      const basic_fragment<Target, accumulator, M, N, K, C, CLayout>& c, call_site site = {}) {
+  TILE_TRACE(site);
   static_assert(one_of<Flags, arch::default_flags, arch::clamp_flags>, "Fragments take no flag but clamping.");
   if constexpr (!std::is_same_v<number_of<C>, number_of<D>>) {
     // nvcuda::wmma lets one of c and d be f16 and the other f32.

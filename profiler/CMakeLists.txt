@@ -2,7 +2,8 @@ find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-add_executable(tile-profiler main.cpp gemm_command.cpp gemm_data.cpp numbers.cpp report.cpp safetensors.cpp suites.cpp)
+add_executable(tile-profiler main.cpp executor.cpp files.cpp gemm_command.cpp gemm_data.cpp numbers.cpp report.cpp
+                             safetensors.cpp suites.cpp)
 target_link_libraries(tile-profiler PRIVATE wavetile::wavetile CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 
 # Input, output, layouts, and which of the target's default pipelines are built: all, large and small, or small.
@@ -11,6 +12,8 @@ set(gemm_kinds
     "i8 i32 rc all" "i8 i32 rr,cr,cc small" "e4m3 bf16 rc all" "e4m3 f32 rc small" "e5m2 bf16 rc small" "e5m2 f32 rc small"
     "e4m3fnuz bf16 rc all" "e4m3fnuz f32 rc small" "e5m2fnuz bf16 rc small" "e5m2fnuz f32 rc small"
     "f32 f32 rc two" "f32 f32 rr,cr,cc small" "f64 f64 rc small" "f64 f32 rc small")
+set(WAVETILE_PROFILER_KINDS "." CACHE STRING "A regular expression: only the kinds of GEMM that match are built in")
+list(FILTER gemm_kinds INCLUDE REGEX "${WAVETILE_PROFILER_KINDS}")
 
 # The kinds are dealt to a few source files, which compile in parallel. Each file costs a compiler pass for each target.
 function(add_profiler_kernels backend files)

@@ -30,15 +30,23 @@ class gpu_executor final : public runtime_executor<device> {
   }
 
   std::string description() const override { return device_.model() + ", " + device_.processor(); }
+  std::string compile_flag() const override { return gpu_api::compile_flag(device_.processor()); }
   i64 cache_bytes() const override { return device_.l2_bytes(); }
+
+  std::optional<i64> memory_bytes() const override {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    gpu_api::check(TILE_GPU(MemGetInfo)(&free, &total), "query the GPU's memory");
+    return free;
+  }
 
   std::optional<f64> time_once(const repeated_launch& launch) const override {
     return timer_.microseconds([&] { launch(0); });
   }
 
-  std::vector<std::optional<f64>> time_in_turns(std::span<const repeated_launch> contenders,
-                                                int iterations) const override {
-    return timer_.in_turns(contenders, iterations);
+  std::vector<timing> timings(std::span<const repeated_launch> contenders, int iterations,
+                              const turn_observer& before_turn) const override {
+    return timer_.in_turns(contenders, iterations, before_turn);
   }
 
   std::optional<std::vector<f64>> reference(const gemm_arguments& problem) const override {

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <algorithm>
+#include <numeric>
+#include <random>
 #include <tile/host/gpu_api.hpp>
 
 #include "executor.hpp"
@@ -31,35 +33,48 @@ class gpu_timer {
     return 1000.0 * milliseconds;
   }
 
-  std::vector<std::optional<f64>> in_turns(std::span<const repeated_launch> contenders, int iterations) const {
-    // Rounds of about 10 ms are long against an event's resolution and short against a change of clock speed.
+  std::vector<timing> in_turns(std::span<const repeated_launch> contenders, int iterations,
+                               const turn_observer& before_turn) const {
+    // A turn is long against an event's resolution, and a round is short against a change of clock speed.
+    const f64 turn_us = std::clamp(4e4 / static_cast<f64>(contenders.size()), 1e3, 1e4);
     constexpr int most_rounds = 21;
     constexpr int longest_batch = 1000;
-    const auto suggested_batch = [&] {
-      return static_cast<int>(std::clamp<f64>(1e4 / microseconds([&] { contenders[0](1); }), 1, longest_batch));
-    };
-    const int batch =
-        iterations == 0 ? suggested_batch() : std::min(ceil_div<i64>(iterations, most_rounds), i64{longest_batch});
-    const int rounds = iterations == 0 ? most_rounds : ceil_div<i64>(iterations, batch);
+    const int fixed_batch = std::min(ceil_div(iterations, most_rounds), longest_batch);
+    const int rounds = iterations == 0 ? most_rounds : ceil_div(iterations, fixed_batch);
 
-    std::vector<owned<graph_exec>> graphs;
-    for (const repeated_launch& launch : contenders) graphs.push_back(capture(launch, batch));
-    std::vector<std::vector<f64>> samples(graphs.size());
+    std::vector<entrant> entrants;
+    int launches = 0;
+    for (const repeated_launch& launch : contenders) {
+      before_turn(entrants.size());
+      const int batch =
+          iterations != 0
+              ? fixed_batch
+              : static_cast<int>(std::clamp<f64>(turn_us / microseconds([&] { launch(1); }), 1, longest_batch));
+      entrants.push_back({capture(launch, launches, batch), batch});
+      launches += batch;
+    }
+
+    // A hot kernel lowers the clock for the one after it, so none always follows the same one.
+    std::vector<std::size_t> order(entrants.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::mt19937 random;
     for (int round = -warm_up_rounds; round < rounds; ++round) {
-      for (std::size_t turn = 0; turn < graphs.size(); ++turn) {
-        const std::size_t who = round % 2 == 0 ? turn : graphs.size() - 1 - turn;
-        const f64 time =
-            microseconds([&] { gpu_api::check(TILE_GPU(GraphLaunch)(graphs[who].get(), stream_), "replay a graph"); });
-        if (round >= 0) samples[who].push_back(time / batch);
+      std::shuffle(order.begin(), order.end(), random);
+      for (const std::size_t who : order) {
+        before_turn(who);
+        entrant& next = entrants[who];
+        const f64 time = microseconds(
+            [&] { gpu_api::check(TILE_GPU(GraphLaunch)(next.launches.get(), stream_), "replay a graph"); });
+        if (round >= 0) next.times.push_back(time / next.batch);
       }
     }
 
-    std::vector<std::optional<f64>> medians;
-    for (std::vector<f64>& times : samples) {
-      std::ranges::sort(times);
-      medians.emplace_back(times[times.size() / 2]);
+    std::vector<timing> found;
+    for (entrant& done : entrants) {
+      std::ranges::sort(done.times);
+      found.push_back({done.times[rounds / 2], (done.times[rounds - 1 - rounds / 4] - done.times[rounds / 4]) / 2});
     }
-    return medians;
+    return found;
   }
 
  private:
@@ -68,13 +83,19 @@ class gpu_timer {
   using graph_exec = TILE_GPU(GraphExec_t);
   static constexpr int warm_up_rounds = 2;
 
+  struct entrant {
+    owned<graph_exec> launches;
+    int batch;
+    std::vector<f64> times{};
+  };
+
   static owned<event> make_event() {
     return make_owned<event>([](event* made) { return TILE_GPU(EventCreate)(made); }, &TILE_GPU(EventDestroy));
   }
 
-  owned<graph_exec> capture(const repeated_launch& launch, int count) const {
+  owned<graph_exec> capture(const repeated_launch& launch, int first, int count) const {
     gpu_api::check(TILE_GPU(StreamBeginCapture)(stream_, TILE_GPU(StreamCaptureModeGlobal)), "capture a graph");
-    for (int i = 0; i < count; ++i) launch(i);
+    for (int i = 0; i < count; ++i) launch(first + i);
     const auto captured = make_owned<graph>([&](graph* made) { return TILE_GPU(StreamEndCapture)(stream_, made); },
                                             &TILE_GPU(GraphDestroy));
     return make_owned<graph_exec>(

@@ -1,8 +1,6 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
-#include <regex>
-#include <tile/core/error.hpp>
 
 #include "gemm_command.hpp"
 #include "instructions_command.hpp"
@@ -10,15 +8,6 @@
 
 namespace tile::profiler {
 namespace {
-
-std::unique_ptr<executor> open_device(const std::string& name) {
-  if (name.empty()) return gpu_count() > 0 ? open_gpu("", 0) : open_emulator("gfx942");
-  std::smatch parts;
-  if (std::regex_match(name, parts, std::regex("emu:(.+)"))) return open_emulator(parts[1]);
-  if (std::regex_match(name, parts, std::regex("(hip|cuda)(:([0-9]{1,4}))?")))
-    return open_gpu(parts[1], parts[3].matched ? std::stoi(parts[3]) : 0);
-  throw error("--device '", name, "' is not known: use emu:ARCHITECTURE, hip[:N] or cuda[:N]");
-}
 
 CLI::App* add_gemm(CLI::App& app, gemm_options& options) {
   CLI::App* gemm = app.add_subcommand("gemm", "Verify and time D = alpha * A * B + beta * C");

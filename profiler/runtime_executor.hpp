@@ -13,7 +13,14 @@ template <class Device> class runtime_executor : public executor {
 
   std::string name() const override { return device_.name(); }
   std::string processor() const override { return device_.processor(); }
+  int compute_units() const override { return device_.compute_units(); }
   std::any runtime() const override { return typename Device::runtime_type(device_); }
+
+  std::string target() const override {
+    std::string found;
+    device_.with_target([&]<class Target>(Target /*target*/) { found = Target::name; });
+    return found;
+  }
 
   std::shared_ptr<void> allocate(std::size_t bytes) const override {
     return {device_.allocate(bytes), &Device::release};

@@ -1,13 +1,13 @@
 // A safetensors file is the length of its header in 8 bytes, the header in JSON, and then the tensors' bytes.
 #include "safetensors.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstring>
 #include <fstream>
 #include <nlohmann/json.hpp>
 #include <tile/core/error.hpp>
+
+#include "files.hpp"
 
 namespace tile::profiler {
 
@@ -55,20 +55,9 @@ void write_matrix(const std::filesystem::path& file, const std::string& name, co
   header.resize(round_up<u64>(header.size(), 8), ' ');
   const u64 header_bytes = header.size();
 
-  const std::filesystem::path target = std::filesystem::weakly_canonical(file);
-  if (std::filesystem::exists(target) && !std::filesystem::is_regular_file(target))
-    throw error("cannot write ", file.string(), ": it is not a regular file");
-  const std::filesystem::path partial = target.string() + ".partial." + std::to_string(getpid());
-  std::ofstream out(partial, std::ios::binary);
-  out.write(reinterpret_cast<const char*>(&header_bytes), sizeof header_bytes) << header;
-  out.write(reinterpret_cast<const char*>(matrix.bytes.data()), std::ssize(matrix.bytes));
-  out.close();
-  if (!out) {
-    const std::string cause = std::strerror(errno);
-    std::filesystem::remove(partial);
-    throw error("cannot write ", file.string(), ": ", cause);
-  }
-  std::filesystem::rename(partial, target);
+  replace_file(file, {{reinterpret_cast<const char*>(&header_bytes), sizeof header_bytes},
+                      header,
+                      {reinterpret_cast<const char*>(matrix.bytes.data()), matrix.bytes.size()}});
 }
 
 }  // namespace tile::profiler

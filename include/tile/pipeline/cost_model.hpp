@@ -23,6 +23,12 @@ struct problem_traits {
   f32 misalignment;      // 0 if lines start at cache lines, to 1 if they straddle 32-byte sectors
 };
 
+// An H100's.
+struct machine_traits {
+  f32 unit_bytes_per_us = 1.2e5F;  // from L2 to one compute unit
+  f32 memory_bytes_per_us = 3.1e6F;
+};
+
 struct estimate {
   f32 microseconds;
   u32 workers;  // for stream_k; 1 splits nothing
@@ -30,15 +36,16 @@ struct estimate {
 
 // The constants were fitted to timings of random shapes on Hopper. No AMD GPU was measured.
 class cost_model {
-  static constexpr f32 unit_bytes_per_us = 1.2e5F;  // from L2 to one compute unit
-  static constexpr f32 memory_bytes_per_us = 3.1e6F;
   static constexpr f32 part_bytes_per_us = 2.4e6F;  // out to the workspace and back
   static constexpr f32 store_bytes_per_us = 3.1e4F;
   static constexpr f32 latency_us = 0.89F, tile_us = 0.31F, cluster_us = 0.36F, finisher_us = 1.5F;
 
  public:
-  constexpr cost_model(const pipeline_traits& pipeline, const problem_traits& problem, u32 slots)
-      : pipeline_(pipeline), slots_(slots), steps_(ceil_div<i64>(problem.k, pipeline.step_k)) {
+  constexpr cost_model(const pipeline_traits& pipeline, const problem_traits& problem, int compute_units,
+                       machine_traits machine = {})
+      : pipeline_(pipeline),
+        slots_(greater(compute_units * pipeline.blocks_per_unit / (pipeline.cluster.row * pipeline.cluster.col), 1)),
+        steps_(ceil_div<i64>(problem.k, pipeline.step_k)) {
     const coord span{pipeline.tile.row * pipeline.cluster.row, pipeline.tile.col * pipeline.cluster.col};
     tiles_ = static_cast<u64>(lesser(static_cast<f64>(ceil_div<i64>(problem.m, span.row)) *
                                          static_cast<f64>(ceil_div<i64>(problem.n, span.col)) *
@@ -48,30 +55,42 @@ class cost_model {
     memory_us_ =
         static_cast<f32>(problem.count) *
         ((problem.m * problem.a_bytes + problem.n * problem.b_bytes) * problem.k + 2.0F * problem.m * problem.n) /
-        memory_bytes_per_us;
+        machine.memory_bytes_per_us;
 
     // A block pays half for a byte that another block of its cluster asked for.
     const f32 a_bytes = pipeline.tile.row * problem.a_bytes * (1 + 1.0F / pipeline.cluster.col) / 2;
     const f32 b_bytes = pipeline.tile.col * problem.b_bytes * (1 + 1.0F / pipeline.cluster.row) / 2;
     const f32 loading = (a_bytes + b_bytes) * pipeline.step_k *
-                        (1 + pipeline.misalignment_cost * problem.misalignment) / unit_bytes_per_us;
+                        (1 + pipeline.misalignment_cost * problem.misalignment) / machine.unit_bytes_per_us;
     const f32 multiplying = 2.0F * pipeline.tile.row * pipeline.tile.col * pipeline.step_k / pipeline.flop_per_us *
                             (pipeline.hides_epilogue ? 1 : 1.086F);
     step_us_ = greater(pipeline.blocks_per_unit * overlap(loading, multiplying), latency_us / pipeline.steps_in_flight);
   }
 
-  constexpr estimate best(bool may_split) const {
-    estimate found{whole_us(), 1};
+  // The numbers of workers that are worth trying for stream_k.
+  template <class Visit> constexpr void for_each_split(Visit visit) const {
     const u64 rest = tiles_ % slots_;
-    if (!may_split || rest == 0) return found;
+    if (rest == 0) return;
     // Equal parts of each tile keep the blocks at the same k, and need fewer parts than an even cut over all.
     const u64 parts = lesser<u64>(slots_ / rest, steps_ / 4);
-    for (const u64 workers : {rest * parts, rest * (parts / 2), u64{slots_}}) {
-      if (workers <= rest || rest * steps_ < 4 * workers) continue;
-      const f32 time = 1.04F * split_us(rest, workers);  // in a near tie, leave the tiles whole
-      if (time < found.microseconds) found = {time, static_cast<u32>(workers)};
-    }
+    for (const u64 workers : {rest * parts, rest * (parts / 2), u64{slots_}})
+      if (workers > rest && rest * steps_ >= 4 * workers) visit(static_cast<u32>(workers));
+  }
+
+  constexpr estimate best(bool may_split) const {
+    estimate found{whole_us(), 1};
+    if (may_split)
+      for_each_split([&](u32 workers) {
+        const f32 time = 1.04F * split_us(tiles_ % slots_, workers);  // in a near tie, leave the tiles whole
+        if (time < found.microseconds) found = {time, workers};
+      });
     return found;
+  }
+
+  template <class Scheduler> constexpr f32 microseconds(const Scheduler& scheduler) const {
+    work_plan plan{.steps = static_cast<int>(steps_), .whole_tiles = static_cast<u32>(tiles_)};
+    scheduler.complete(plan, slots_);
+    return plan.split_tiles == 0 ? whole_us() : split_us(plan.split_tiles, plan.workers);
   }
 
  private:
@@ -104,12 +123,11 @@ class cost_model {
   }
 
   constexpr f32 split_us(u64 rest, u64 workers) const {
-    const u64 whole_rounds = tiles_ / slots_;
+    const u64 whole_rounds = (tiles_ - rest) / slots_;
     const bool straddles = workers % rest != 0;
     const f32 parts = (workers + (straddles ? rest : 0)) * part_bytes_ / part_bytes_per_us;
-    return total_us(whole_rounds * round_us() + ceil_div(rest * steps_, workers) * step_us_ +
-                        (straddles ? 2 : 1) * epilogue_us(4) + parts,
-                    finisher_us);
+    const f32 worker_us = ceil_div(rest * steps_, workers) * step_us_ + (straddles ? 2 : 1) * epilogue_us(4);
+    return total_us(whole_rounds * round_us() + ceil_div<u64>(workers, slots_) * worker_us + parts, finisher_us);
   }
 
   pipeline_traits pipeline_;

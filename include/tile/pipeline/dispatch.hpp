@@ -16,9 +16,8 @@ template <class Pipeline> struct well_scheduled {
   template <class Target, class Context, class Kernel>
   static estimate estimate_for(const Context& context, const Kernel& kernel, const problem_traits& problem) {
     if (!Pipeline::can_address(kernel.feed())) return {3e38F, 1};
-    const pipeline_traits traits = Pipeline::template traits<Target, feed_of<Kernel>>();
-    const int slots = context.compute_units() * traits.blocks_per_unit / (traits.cluster.row * traits.cluster.col);
-    return cost_model(traits, problem, greater(slots, 1)).best(may_split<Kernel>);
+    return cost_model(Pipeline::template traits<Target, feed_of<Kernel>>(), problem, context.compute_units())
+        .best(may_split<Kernel>);
   }
 
   template <class Target, class Context, class Kernel> static void launch(Context& context, const Kernel& kernel) {
@@ -28,6 +27,18 @@ template <class Pipeline> struct well_scheduled {
     else
       Pipeline::template launch<Target>(context, kernel);
   }
+};
+
+// These two let one type name a whole config, as the profiler prints it.
+template <class Pipeline, class Scheduler, int... Count> struct with_scheduler {
+  template <class Target, class Context, class Kernel> static void launch(Context& context, const Kernel& kernel) {
+    Pipeline::template launch<Target>(context, kernel, Scheduler{Count...});
+  }
+};
+
+template <class Mapping, u32 Band> struct policies_with : default_policies {
+  using mapping = Mapping;
+  using tile_order = banded_order<Band>;
 };
 
 // The index of the pipeline that should be fastest.

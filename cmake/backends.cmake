@@ -79,7 +79,7 @@ function(wavetile_kernels name)
     set_source_files_properties(${sources} TARGET_DIRECTORY ${name} PROPERTIES LANGUAGE CUDA)
     set_target_properties(${name} PROPERTIES CUDA_ARCHITECTURES OFF)
     list(TRANSFORM arg_TARGETS REPLACE "sm_(.*)" "-gencode=arch=compute_\\1,code=sm_\\1" OUTPUT_VARIABLE architectures)
-    target_compile_options(${name} PRIVATE -std=c++20 --expt-relaxed-constexpr ${architectures})
+    target_compile_options(${name} PRIVATE -std=c++20 --expt-relaxed-constexpr --extended-lambda ${architectures})
     list(JOIN types "\\," types) # nvcc splits an option at bare commas
   else()
     list(JOIN types "," types)

@@ -25,6 +25,13 @@
 #define TILE_DEVICE inline
 #endif
 
+// Follows the capture list of a lambda that is written in host code and runs in a kernel. nvcc needs --extended-lambda.
+#ifdef __NVCC__
+#define TILE_LAMBDA __device__
+#else
+#define TILE_LAMBDA
+#endif
+
 // An array stays in registers only if every index is a constant. On the CPU, loops compile faster.
 #if defined(__HIP_DEVICE_COMPILE__) || defined(__CUDA_ARCH__)
 #define TILE_UNROLL _Pragma("unroll")

@@ -39,8 +39,8 @@ constexpr digit col_bit(int step) { return {2, {0, step}}; }
 constexpr digit copy_bit() { return {2, {}}; }
 
 // The digits of an index that takes `count` steps: bits first, then the odd factor.
-constexpr digits stepping(int count, coord step) {
-  digits result;
+template <class Digits = digits> constexpr Digits stepping(int count, coord step) {
+  Digits result;
   for (; count % 2 == 0; count /= 2, step = step * 2) result.push({2, step});
   if (count > 1) result.push({count, step});
   return result;

@@ -8,6 +8,10 @@ namespace tile {
 // The widest access of one lane, to LDS or to global memory.
 inline constexpr int max_access_bytes = 16;
 
+constexpr u32 panel_offset(u32 rows, u32 pitch, u32 row, u32 byte) {
+  return (byte / pitch * rows + row) * pitch + byte % pitch;
+}
+
 // Rows of `pitch` bytes. A wider tile is cut into panels of that width, which lie one after the other. Bit i of an
 // offset, when set, flips the lower bits in swizzle[i].
 struct shared_layout {
@@ -19,8 +23,7 @@ struct shared_layout {
   constexpr int bytes() const { return panels * rows * pitch; }
 
   constexpr int offset(coord at, int element_bits) const {
-    const int byte = at.col * element_bits / 8;
-    return swizzled((byte / pitch * rows + at.row) * pitch + byte % pitch);
+    return swizzled(static_cast<int>(panel_offset(rows, pitch, at.row, at.col * element_bits / 8)));
   }
 
   constexpr int swizzled(int linear) const {

@@ -39,6 +39,11 @@ struct mbarrier {
         : "memory");
   }
 
+  // Arrives when this thread's cp.async copies so far are done.
+  TILE_DEVICE void arrive_after_copies() const {
+    asm volatile("cp.async.mbarrier.arrive.noinc.shared::cta.b64 [%0];" ::"r"(address) : "memory");
+  }
+
   // Returns once the phase of this parity is over.
   TILE_DEVICE void wait(u32 parity) const {
     asm volatile(
@@ -68,6 +73,23 @@ TILE_DEVICE void tma_load(u32 to, const tensor_map& map, int inner, int outer, i
         : "memory");
 }
 
+// Copies 16 bytes, or writes zeros without reading.
+TILE_DEVICE void copy_or_zero(u32 to, const void* from, bool copies) {
+  asm volatile(
+      "{ .reg .pred zeros; setp.eq.u32 zeros, %2, 0; cp.async.cg.shared.global [%0], [%1], 16, zeros; }" ::"r"(to),
+      "l"(from), "r"(static_cast<u32>(copies))
+      : "memory");
+}
+
+TILE_DEVICE void wait_for_all_copies() { asm volatile("cp.async.wait_all;" ::: "memory"); }
+
+TILE_DEVICE void fence_block() { asm volatile("fence.acq_rel.cta;" ::: "memory"); }
+
+TILE_DEVICE void prefetch_to_l2(const void* line) { asm volatile("prefetch.global.L2 [%0];" ::"l"(line)); }
+
+// wgmma reads shared memory by another path than ordinary stores and cp.async write it. This orders the two.
+TILE_DEVICE void fence_for_wgmma() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
+
 TILE_DEVICE void fence_barrier_init() { asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory"); }
 
 // Orders no memory access but the initialization of barriers.
@@ -79,6 +101,11 @@ template <int Threads> TILE_DEVICE void wait_at(u32 barrier) {
 }
 template <int Threads> TILE_DEVICE void pass(u32 barrier) {
   asm volatile("bar.arrive %0, %1;" ::"r"(barrier), "n"(Threads) : "memory");
+}
+
+// What each thread of the other warpgroups can grow to, if one shrinks to `producer`.
+constexpr int consumer_registers(int threads, int producer) {
+  return (65536 / threads / 8 * 8 * threads - producer * 128) / (threads - 128) / 8 * 8;
 }
 
 template <int Count> TILE_DEVICE void shrink_registers() {

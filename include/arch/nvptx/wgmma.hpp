@@ -60,8 +60,8 @@ struct wgmma {
   }
 
   // Adds to c, with a 16-bit A in registers, which must not change before the wait.
-  TILE_DEVICE static void exec(const vector<A, 8>& a, u64 b, CVecType& c) {
-    wgmma_issue<N>::template exec<A>(a.words, b, c.words);
+  template <bool BAlongN> TILE_DEVICE static void exec(const vector<A, 8>& a, u64 b, CVecType& c) {
+    wgmma_issue<N>::template exec<A, BAlongN>(a.words, b, c.words);
   }
 };
 
@@ -77,47 +77,49 @@ struct wgmma {
                " {" TILE_TEXT(BOOST_PP_ENUM(W0, TILE_OPERAND, ~)) "}, " MODIFIERS ";" \
                : BOOST_PP_ENUM(W0, TILE_WORD, ~)                                      \
                : "l"(a), "l"(b), "n"(Adds), "n"(AAlongM), "n"(BAlongN))
-#define TILE_ISSUE_FROM_REGISTERS(N, W0, TYPES, INPUTS)                                        \
-  asm volatile("wgmma.mma_async.sync.aligned.m64n" #N TYPES                                    \
-               " {" TILE_TEXT(BOOST_PP_ENUM(W0, TILE_OPERAND, ~)) "}, " INPUTS ", 1, 1, 1, 0;" \
-               : BOOST_PP_ENUM(W0, TILE_WORD, ~)                                               \
-               : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "l"(b))
-#define TILE_WGMMA(N, W0, W1, W2, W3, W4)                                                                         \
-  template <> struct wgmma_issue<N> {                                                                             \
-    template <class A> TILE_DEVICE static void exec(const u32 (&a)[4], u64 b, u32 (&c)[W0]) {                     \
-      if constexpr (one_of<A, f16>)                                                                               \
-        TILE_ISSUE_FROM_REGISTERS(N, W0, "k16.f32.f16.f16", "{%" #W0 ", %" #W1 ", %" #W2 ", %" #W3 "}, %" #W4);   \
-      else                                                                                                        \
-        TILE_ISSUE_FROM_REGISTERS(N, W0, "k16.f32.bf16.bf16", "{%" #W0 ", %" #W1 ", %" #W2 ", %" #W3 "}, %" #W4); \
-    }                                                                                                             \
-    template <class A, class B, int Adds, int AAlongM, int BAlongN>                                               \
-    TILE_DEVICE static void exec(u64 a, u64 b, u32 (&c)[W0]) {                                                    \
-      if constexpr (one_of<A, f16>)                                                                               \
-        TILE_ISSUE(N, W0, "k16.f32.f16.f16", "%" #W0 ", %" #W1 ", %" #W2 ", 1, 1, %" #W3 ", %" #W4);              \
-      else if constexpr (one_of<A, bf16>)                                                                         \
-        TILE_ISSUE(N, W0, "k16.f32.bf16.bf16", "%" #W0 ", %" #W1 ", %" #W2 ", 1, 1, %" #W3 ", %" #W4);            \
-      else if constexpr (one_of<A, i8>)                                                                           \
-        TILE_ISSUE(N, W0, "k32.s32.s8.s8", "%" #W0 ", %" #W1 ", %" #W2);                                          \
-      else if constexpr (both_of<A, B, e4m3>)                                                                     \
-        TILE_ISSUE(N, W0, "k32.f32.e4m3.e4m3", "%" #W0 ", %" #W1 ", %" #W2 ", 1, 1");                             \
-      else if constexpr (both_of<A, B, e5m2>)                                                                     \
-        TILE_ISSUE(N, W0, "k32.f32.e5m2.e5m2", "%" #W0 ", %" #W1 ", %" #W2 ", 1, 1");                             \
-      else if constexpr (one_of<A, e4m3>)                                                                         \
-        TILE_ISSUE(N, W0, "k32.f32.e4m3.e5m2", "%" #W0 ", %" #W1 ", %" #W2 ", 1, 1");                             \
-      else                                                                                                        \
-        TILE_ISSUE(N, W0, "k32.f32.e5m2.e4m3", "%" #W0 ", %" #W1 ", %" #W2 ", 1, 1");                             \
-    }                                                                                                             \
+#define TILE_ISSUE_FROM_REGISTERS(N, W0, TYPES, INPUTS)                            \
+  asm volatile("wgmma.mma_async.sync.aligned.m64n" #N TYPES                        \
+               " {" TILE_TEXT(BOOST_PP_ENUM(W0, TILE_OPERAND, ~)) "}, " INPUTS ";" \
+               : BOOST_PP_ENUM(W0, TILE_WORD, ~)                                   \
+               : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "l"(b), "n"(BAlongN))
+#define TILE_WGMMA(N, W0, W1, W2, W3, W4, W5)                                                              \
+  template <> struct wgmma_issue<N> {                                                                      \
+    template <class A, int BAlongN> TILE_DEVICE static void exec(const u32 (&a)[4], u64 b, u32 (&c)[W0]) { \
+      if constexpr (one_of<A, f16>)                                                                        \
+        TILE_ISSUE_FROM_REGISTERS(N, W0, "k16.f32.f16.f16",                                                \
+                                  "{%" #W0 ", %" #W1 ", %" #W2 ", %" #W3 "}, %" #W4 ", 1, 1, 1, %" #W5);   \
+      else                                                                                                 \
+        TILE_ISSUE_FROM_REGISTERS(N, W0, "k16.f32.bf16.bf16",                                              \
+                                  "{%" #W0 ", %" #W1 ", %" #W2 ", %" #W3 "}, %" #W4 ", 1, 1, 1, %" #W5);   \
+    }                                                                                                      \
+    template <class A, class B, int Adds, int AAlongM, int BAlongN>                                        \
+    TILE_DEVICE static void exec(u64 a, u64 b, u32 (&c)[W0]) {                                             \
+      if constexpr (one_of<A, f16>)                                                                        \
+        TILE_ISSUE(N, W0, "k16.f32.f16.f16", "%" #W0 ", %" #W1 ", %" #W2 ", 1, 1, %" #W3 ", %" #W4);       \
+      else if constexpr (one_of<A, bf16>)                                                                  \
+        TILE_ISSUE(N, W0, "k16.f32.bf16.bf16", "%" #W0 ", %" #W1 ", %" #W2 ", 1, 1, %" #W3 ", %" #W4);     \
+      else if constexpr (one_of<A, i8>)                                                                    \
+        TILE_ISSUE(N, W0, "k32.s32.s8.s8", "%" #W0 ", %" #W1 ", %" #W2);                                   \
+      else if constexpr (both_of<A, B, e4m3>)                                                              \
+        TILE_ISSUE(N, W0, "k32.f32.e4m3.e4m3", "%" #W0 ", %" #W1 ", %" #W2 ", 1, 1");                      \
+      else if constexpr (both_of<A, B, e5m2>)                                                              \
+        TILE_ISSUE(N, W0, "k32.f32.e5m2.e5m2", "%" #W0 ", %" #W1 ", %" #W2 ", 1, 1");                      \
+      else if constexpr (one_of<A, e4m3>)                                                                  \
+        TILE_ISSUE(N, W0, "k32.f32.e4m3.e5m2", "%" #W0 ", %" #W1 ", %" #W2 ", 1, 1");                      \
+      else                                                                                                 \
+        TILE_ISSUE(N, W0, "k32.f32.e5m2.e4m3", "%" #W0 ", %" #W1 ", %" #W2 ", 1, 1");                      \
+    }                                                                                                      \
   }
 
-TILE_WGMMA(16, 8, 9, 10, 11, 12);
-TILE_WGMMA(32, 16, 17, 18, 19, 20);
-TILE_WGMMA(64, 32, 33, 34, 35, 36);
-TILE_WGMMA(96, 48, 49, 50, 51, 52);
-TILE_WGMMA(128, 64, 65, 66, 67, 68);
-TILE_WGMMA(160, 80, 81, 82, 83, 84);
-TILE_WGMMA(192, 96, 97, 98, 99, 100);
-TILE_WGMMA(224, 112, 113, 114, 115, 116);
-TILE_WGMMA(256, 128, 129, 130, 131, 132);
+TILE_WGMMA(16, 8, 9, 10, 11, 12, 13);
+TILE_WGMMA(32, 16, 17, 18, 19, 20, 21);
+TILE_WGMMA(64, 32, 33, 34, 35, 36, 37);
+TILE_WGMMA(96, 48, 49, 50, 51, 52, 53);
+TILE_WGMMA(128, 64, 65, 66, 67, 68, 69);
+TILE_WGMMA(160, 80, 81, 82, 83, 84, 85);
+TILE_WGMMA(192, 96, 97, 98, 99, 100, 101);
+TILE_WGMMA(224, 112, 113, 114, 115, 116, 117);
+TILE_WGMMA(256, 128, 129, 130, 131, 132, 133);
 
 #undef TILE_WGMMA
 #undef TILE_ISSUE_FROM_REGISTERS

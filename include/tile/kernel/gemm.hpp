@@ -1,15 +1,15 @@
 #pragma once
 
-#include <tile/op/map.hpp>
+#include <tile/op/arithmetic.hpp>
 #include <tile/pipeline/block.hpp>
 
 namespace tile {
 
-template <class Feed, class T, order Order>
-void check_result(std::string_view name, const matrix<T, Order>& view, const Feed& feed) {
+template <class Feed, class View> void check_result(std::string_view name, const View& view, const Feed& feed) {
   check_matrix(name, view);
-  if (view.rows != feed.a.rows || view.cols != feed.b.cols)
-    throw error(name, " is ", view.rows, " x ", view.cols, ", but a times b is ", feed.a.rows, " x ", feed.b.cols);
+  if (view.rows != feed.a.rows || view.cols != feed.right().rows)
+    throw error(name, " is ", view.rows, " x ", view.cols, ", but a times b is ", feed.a.rows, " x ",
+                feed.right().rows);
 }
 
 // D = alpha * A * B + beta * C, summed in i32 for integers, f64 for f64, and else f32. C is not read if beta is zero,
@@ -30,8 +30,7 @@ template <class In, class Out = In, order AOrder = row_major, order BOrder = col
   constexpr auto feed() const { return product{a, b}; }
 
   TILE_FN void run(auto& block) const {
-    auto sum = block.accumulator();
-    block.for_each_slice([&](const auto& a_slice, const auto& b_slice) { mma(sum, a_slice, b_slice); });
+    auto sum = block.multiply();
     block.finish(sum, [&](const auto& piece, auto place) {
       auto y = alpha * cast<scalar>(piece);
       if (beta != 0) y = y + beta * cast<scalar>(place.load(c));

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <tile/core/matrix.hpp>
-#include <tile/op/convert.hpp>
+#include <tile/op/global_access.hpp>
+#include <tile/op/map.hpp>
 
 namespace tile {
 namespace detail {
@@ -28,18 +28,54 @@ constexpr distribution merge_groups(distribution layout, coord group, bool keep)
 template <class Target, distribution Layout, coord Group, class T, order Order>
 TILE_FN register_tile<Target, std::remove_const_t<T>, Layout> load_broadcast(const matrix<T, Order>& from,
                                                                              position origin) {
-  const auto index = [](i64 first, int offset, int group, i64 count) {
-    return lesser<i64>(group == 0 ? first : static_cast<u64>(first + offset) / greater(group, 1), count - 1);
+  // Offsets within the tile are 32-bit, and held to what is left of the matrix.
+  const auto first = [](i64 start, int group, i64 count) {
+    return lesser<i64>(static_cast<u64>(start) / greater(group, 1), count - 1);
+  };
+  constexpr coord group = Group;
+  const auto corner = window(from, {first(origin.row, group.row, from.rows), first(origin.col, group.col, from.cols)});
+  constexpr coord size{Layout.rows(), Layout.cols()};
+  const coord visible = corner.visible(size.row, size.col);
+  const auto offset = [](int at, int group, int count) {
+    return group == 0 ? 0 : lesser<u32>(u32(at) / group, count - 1);
   };
   register_tile<Target, std::remove_const_t<T>, detail::merge_groups(Layout, Group, false)> distinct{};
-  constexpr coord group = Group;
   TILE_UNROLL
   for (int i = 0; i < distinct.size; ++i) {
     const coord at = distinct.coord_of(i);
     distinct.values.set(
-        i, from(index(origin.row, at.row, group.row, from.rows), index(origin.col, at.col, group.col, from.cols)));
+        i, corner.data()[from.offset(offset(at.row, group.row, visible.row), offset(at.col, group.col, visible.col))]);
   }
   return {convert<detail::merge_groups(Layout, Group, true)>(distinct).values};
+}
+
+// The same for a value in each column, from one contiguous row: a lane loads its runs whole.
+template <class Target, distribution Layout, class T>
+TILE_FN register_tile<Target, std::remove_const_t<T>, Layout> load_row(const matrix<T>& from, position origin) {
+  using row_tile = register_tile<Target, std::remove_const_t<T>, one_per_col(Layout)>;
+  constexpr int length = detail::global_run<T>(row_tile::layout);
+  constexpr int cols = Layout.cols();
+  const matrix<T> line{&from(lesser(origin.row, from.rows - 1), 0), 1, from.cols, 0};
+  register_tile<Target, std::remove_const_t<T>, columns_first(row_tile::layout, length)> values{};
+  if (origin.col + cols <= line.cols && (!Target::needs_aligned_vectors || is_aligned(line, length * sizeof(T)))) {
+    const T* const mine = line.data + origin.col + values.coord_of(0).col;
+    TILE_UNROLL
+    for (int i = 0; i < values.size / length; ++i)
+      values.values.set_run(i, Target::template global_load<vector<std::remove_const_t<T>, length>>(
+                                   mine + coord_at<decltype(values)::layout.registers>(i * length).col));
+  } else {
+    TILE_UNROLL
+    for (int i = 0; i < values.size / length; ++i) {
+      vector<std::remove_const_t<T>, length> run{};
+      TILE_NO_UNROLL
+      for (int e = length - 1; e >= 0; --e) {
+        if constexpr (length > 1) detail::shift_up(run);
+        run.set(0, line.data[lesser(origin.col + values.coord_of(i * length).col + e, line.cols - 1)]);
+      }
+      values.values.set_run(i, run);
+    }
+  }
+  return broadcast<Layout>(values);
 }
 
 }  // namespace tile

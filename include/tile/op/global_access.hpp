@@ -1,15 +1,10 @@
 // Loads and stores between register tiles and windows, right for any size, stride and alignment.
 #pragma once
 
-#include <tile/core/matrix.hpp>
+#include <tile/core/view.hpp>
 #include <tile/op/convert.hpp>
 
 namespace tile {
-
-// Whether every run of `bytes` that starts at a multiple of its own length can be one access.
-template <class T, order Order> TILE_FN bool is_aligned(const matrix<T, Order>& view, int bytes) {
-  return ((reinterpret_cast<u64>(view.data) | (view.stride * sizeof(T))) & (bytes - 1U)) == 0;
-}
 
 namespace detail {
 
@@ -57,59 +52,147 @@ TILE_FN void for_each_run(const tile_window<T, row_major>& window, Visit visit) 
   }
 }
 
+// The same for a view, where a run that is not contiguous has to be of one value.
+template <class Target, distribution Layout, int Length, class View, class Visit>
+TILE_FN void for_each_run(const view_window<View>& window, Visit visit) {
+  const View& view = window.view;
+  const position first = window.origin + thread_origin<Target, Layout>();
+  TILE_UNROLL
+  for (int i = 0; i < Layout.register_count() / Length; ++i) {
+    const position at = first + coord_at<Layout.registers>(i * Length);
+    const bool is_inside = at.row < view.rows && at.col < view.cols;
+    auto* const data = is_inside ? view.address(view.row_part(at.row), view.col_part(at.col)) : nullptr;
+    const int count = data != nullptr ? static_cast<int>(lesser<i64>(view.cols - at.col, Length)) : 0;
+    TILE_INLINE_CALL visit(i, data, count, count == Length);
+  }
+}
+
 template <class T> constexpr int global_run(const distribution& layout) {
   return column_run(layout, max_access_bytes / static_cast<int>(sizeof(T)));
+}
+
+template <class Target, distribution Layout, class T, int Length, bool AllWhole = false, class Window>
+TILE_FN register_tile<Target, T, Layout> load_runs(const Window& from) {
+  using part = vector<T, Length>;
+  constexpr distribution ordered = columns_first(Layout, Length);
+  register_tile<Target, T, ordered> tile{};
+  for_each_run<Target, ordered, Length>(from, [&](int i, const T* data, int count, bool whole) {
+    part run{};
+    if (AllWhole ? count > 0 : whole) {
+      run = Target::template global_load<part>(data);
+    } else if constexpr (Length > 1 && !AllWhole) {
+      TILE_NO_UNROLL
+      for (int e = count - 1; e >= 0; --e) {
+        shift_up(run);
+        run.set(0, data[e]);
+      }
+    }
+    tile.values.set_run(i, run);
+  });
+  return convert<Layout>(tile);
+}
+
+template <int Length, class Window, class Target, class T, distribution Layout>
+TILE_FN void store_runs(const Window& to, const register_tile<Target, T, Layout>& tile) {
+  static_assert(std::is_same_v<typename decltype(to.view)::value_type, T>,
+                "Cast the tile to the matrix's element type before you store it.");
+  constexpr distribution ordered = columns_first(Layout, Length);
+  const auto values = convert<ordered>(tile).values;
+  if (!is_first_copy<Layout.waves>(wave_index<Target>())) return;
+  for_each_run<Target, ordered, Length>(to, [&](int i, T* data, int count, bool whole) {
+    auto run = values.template run<Length>(i);
+    if (whole) {
+      Target::global_store(data, run);
+    } else if constexpr (Length > 1) {
+      TILE_NO_UNROLL
+      for (int e = 0; e < count; ++e) {
+        data[e] = run[0];
+        shift_down(run);
+      }
+    }
+  });
+}
+
+// A run of a view whose values lie anywhere. The loop stays rolled, since each turn works out an address.
+template <class Vector, class View> TILE_FN Vector gather_run(const View& view, position at) {
+  Vector run{};
+  if (at.row >= view.rows) return run;
+  const auto row = view.row_part(at.row);
+  TILE_NO_UNROLL
+  for (i64 col = lesser<i64>(at.col + Vector::size, view.cols) - 1; col >= at.col; --col) {
+    const auto* const data = view.address(row, view.col_part(col));
+    shift_up(run);
+    run.set(0, data != nullptr ? *data : typename Vector::value_type{});
+  }
+  return run;
+}
+
+template <class Vector, class View> TILE_FN void scatter_run(const View& view, position at, Vector run) {
+  if (at.row >= view.rows) return;
+  const auto row = view.row_part(at.row);
+  TILE_NO_UNROLL
+  for (i64 col = at.col; col < lesser<i64>(at.col + Vector::size, view.cols); ++col) {
+    if (auto* const data = view.address(row, view.col_part(col))) *data = run[0];
+    shift_down(run);
+  }
 }
 
 }  // namespace detail
 
 template <class Target, distribution Layout, class T, order Order>
 TILE_FN register_tile<Target, std::remove_const_t<T>, Layout> load(const tile_window<T, Order>& from) {
-  if constexpr (Order == col_major) {
+  if constexpr (Order == col_major)
     return transposed(load<Target, transposed(Layout)>(transposed(from)));
-  } else {
-    using part = vector<std::remove_const_t<T>, detail::global_run<T>(Layout)>;
-    constexpr distribution ordered = columns_first(Layout, part::size);
-    register_tile<Target, std::remove_const_t<T>, ordered> tile{};
-    detail::for_each_run<Target, ordered, part::size>(from, [&](int i, const T* data, int count, bool whole) {
-      part run{};
-      if (whole) {
-        run = Target::template global_load<part>(data);
-      } else if constexpr (part::size > 1) {
-        TILE_NO_UNROLL
-        for (int e = count - 1; e >= 0; --e) {
-          detail::shift_up(run);
-          run.set(0, data[e]);
-        }
-      }
-      tile.values.set_run(i, run);
-    });
-    return convert<Layout>(tile);
-  }
+  else
+    return detail::load_runs<Target, Layout, std::remove_const_t<T>, detail::global_run<T>(Layout)>(from);
+}
+
+// Whether every run of 16 bytes is one access, and either inside or outside.
+template <class Target, class Source> TILE_FN bool has_whole_runs(const Source& from) {
+  constexpr int length = max_access_bytes / sizeof(typename Source::value_type);
+  if constexpr (any_view<Source>)
+    return from.has_runs(length) && from.cols % length == 0;
+  else
+    return (!Target::needs_aligned_vectors || is_aligned(from, max_access_bytes)) && from.inner() % length == 0;
+}
+
+// Less code than load, for such a source.
+template <class Target, distribution Layout, class Window> TILE_FN auto load_whole_runs(const Window& from) {
+  using T = typename decltype(from.view)::value_type;
+  if constexpr (decltype(from.view)::storage == col_major)
+    return transposed(load_whole_runs<Target, transposed(Layout)>(transposed(from)));
+  else
+    return detail::load_runs<Target, Layout, T, detail::global_run<T>(Layout), true>(from);
 }
 
 template <class Target, class T, order Order, class Value, distribution Layout>
 TILE_FN void store(const tile_window<T, Order>& to, const register_tile<Target, Value, Layout>& tile) {
-  static_assert(std::is_same_v<T, Value>, "Cast the tile to the matrix's element type before you store it.");
-  if constexpr (Order == col_major) {
+  if constexpr (Order == col_major)
     store(transposed(to), transposed(tile));
-  } else {
-    constexpr int length = detail::global_run<T>(Layout);
-    constexpr distribution ordered = columns_first(Layout, length);
-    const auto values = convert<ordered>(tile).values;
-    detail::for_each_run<Target, ordered, length>(to, [&](int i, T* data, int count, bool whole) {
-      auto run = values.template run<length>(i);
-      if (whole) {
-        Target::global_store(data, run);
-      } else if constexpr (length > 1) {
-        TILE_NO_UNROLL
-        for (int e = 0; e < count; ++e) {
-          data[e] = run[0];
-          detail::shift_down(run);
-        }
-      }
-    });
-  }
+  else
+    detail::store_runs<detail::global_run<T>(Layout)>(to, tile);
+}
+
+template <class Target, distribution Layout, class View, class T = typename View::value_type>
+TILE_FN register_tile<Target, T, Layout> load(const view_window<View>& from) {
+  constexpr int length = detail::global_run<T>(Layout);
+  if (from.view.has_runs(length) && from.origin.col % length == 0)
+    return detail::load_runs<Target, Layout, T, length>(from);
+  register_tile<Target, T, columns_first(Layout, length)> tile{};
+  TILE_UNROLL
+  for (int i = 0; i < tile.size / length; ++i)
+    tile.values.set_run(i, detail::gather_run<vector<T, length>>(from.view, from.origin + tile.coord_of(i * length)));
+  return convert<Layout>(tile);
+}
+
+template <class Target, class View, class T, distribution Layout>
+TILE_FN void store(const view_window<View>& to, const register_tile<Target, T, Layout>& tile) {
+  constexpr int length = detail::global_run<T>(Layout);
+  if (to.view.has_runs(length) && to.origin.col % length == 0) return detail::store_runs<length>(to, tile);
+  const auto ordered = convert<columns_first(Layout, length)>(tile);
+  TILE_UNROLL
+  for (int i = 0; i < tile.size / length; ++i)
+    detail::scatter_run(to.view, to.origin + ordered.coord_of(i * length), ordered.values.template run<length>(i));
 }
 
 }  // namespace tile

@@ -2,17 +2,88 @@
 #pragma once
 
 #include <arch/core/pair_arithmetic.hpp>
-#include <tile/core/register_tile.hpp>
+#include <tile/op/convert.hpp>
 
 namespace tile {
 
-template <class Function, class Target, distribution Layout, class... T>
-TILE_FN auto map(Function function, const register_tile<Target, T, Layout>&... tiles) {
-  register_tile<Target, decltype(function(T{}...)), Layout> result{};
+// A vector repeated along the axis that it lacks. A whole tile is only put in To's order.
+template <distribution To, class Target, class T, distribution From>
+TILE_FN register_tile<Target, T, To> broadcast(const register_tile<Target, T, From>& tile) {
+  if constexpr (From == To) {
+    return tile;
+  } else {
+    constexpr coord size{From.rows(), From.cols()};
+    static_assert((size.row == 1 || size.row == To.rows()) && (size.col == 1 || size.col == To.cols()),
+                  "The tiles' shapes differ: make each the same size, or one row or column of it.");
+    constexpr distribution repeated = map_steps(
+        To, [](coord step) { return coord{From.rows() == 1 ? 0 : step.row, From.cols() == 1 ? 0 : step.col}; });
+    return {convert<repeated>(tile).values};
+  }
+}
+
+namespace detail {
+
+template <class Operand> inline constexpr int element_count = 0;
+template <any_tile Tile> inline constexpr int element_count<Tile> = Tile::layout.rows() * Tile::layout.cols();
+
+template <class First, class... Rest> struct largest : std::type_identity<First> {};
+template <class First, class Second, class... Rest>
+struct largest<First, Second, Rest...>
+    : largest<std::conditional_t<(element_count<Second> > element_count<First>), Second, First>, Rest...> {};
+
+template <class Number> struct repeated {
+  Number number;
+
+  TILE_FN Number operator[](int /*index*/) const { return number; }
+};
+
+template <class Tile, class Operand> TILE_FN auto values_like(const Operand& operand) {
+  if constexpr (any_tile<Operand>)
+    return broadcast<Tile::layout>(operand).values;
+  else
+    return repeated<Operand>{operand};
+}
+
+template <class Tile, class Function, class... Values>
+TILE_FN auto map_values(Function function, const Values&... values) {
+  register_tile<typename Tile::target_type, decltype(function(values[0]...)), Tile::layout> result{};
   TILE_UNROLL
   for (int i = 0; i < result.size; ++i) TILE_INLINE_CALL
-    result.values.set(i, function(tiles.values[i]...));
+    result.values.set(i, function(values[i]...));
   return result;
+}
+
+}  // namespace detail
+
+// Calls function(values...) for each element. Operands are tiles, vectors and numbers; the result is like the largest.
+template <class Function, class... Operands>
+  requires(any_tile<Operands> || ...)
+TILE_FN auto map(Function function, const Operands&... operands) {
+  using shape = typename detail::largest<Operands...>::type;
+  return detail::map_values<shape>(function, detail::values_like<shape>(operands)...);
+}
+
+// Calls function(value, coord), with each element's place in the tile.
+template <class Function, any_tile Tile> TILE_FN auto map_at(Function function, const Tile& tile) {
+  register_tile<typename Tile::target_type, decltype(function(tile.values[0], coord{})), Tile::layout> result{};
+  const coord first = Tile::coord_of(0);
+  TILE_UNROLL
+  for (int i = 0; i < result.size; ++i) TILE_INLINE_CALL
+    result.values.set(i, function(tile.values[i], first + coord_at<Tile::layout.registers>(i)));
+  return result;
+}
+
+// A tile of the same distribution, with one value everywhere.
+template <any_tile Tile, class T> TILE_FN auto filled(const Tile& like, T value) {
+  return map([value](auto /*old*/) { return value; }, like);
+}
+
+// Replaces the columns from `count` on, as those beyond a matrix's edge must be before a reduction.
+template <any_tile Tile> TILE_FN Tile keep_cols(const Tile& tile, i64 count, typename Tile::value_type fill) {
+  constexpr int cols = Tile::layout.cols();
+  if (count >= cols) return tile;
+  const int kept = static_cast<int>(greater<i64>(count, 0));
+  return map_at([&](auto value, coord at) { return at.col < kept ? value : fill; }, tile);
 }
 
 template <class To, class Target, class From, distribution Layout>
@@ -37,45 +108,5 @@ TILE_FN register_tile<Target, To, Layout> cast(const register_tile<Target, From,
     return map([](From x) { return number_cast<To>(x); }, tile);
   }
 }
-
-// 16-bit floats multiply two at a time.
-template <class Target, int Mantissa, distribution Layout>
-TILE_FN auto operator*(register_tile<Target, half_float<Mantissa>, Layout> a,
-                       const register_tile<Target, half_float<Mantissa>, Layout>& b) {
-  TILE_UNROLL
-  for (int w = 0; w < a.values.word_count; ++w)
-    a.values.words[w] = arch::multiply_pairs<half_float<Mantissa>>(a.values.words[w], b.values.words[w]);
-  return a;
-}
-
-namespace detail {
-
-// Integers are computed in 64 bits and then wrap, as they do in the matrix instructions.
-template <class T> using computed_as = std::conditional_t<std::is_same_v<T, i32>, i64, T>;
-
-}  // namespace detail
-
-// NOLINTBEGIN(bugprone-macro-parentheses)
-#define TILE_ELEMENTWISE(OP)                                                                                       \
-  template <class Target, class T, distribution Layout>                                                            \
-  TILE_FN auto operator OP(const register_tile<Target, T, Layout>& a, const register_tile<Target, T, Layout>& b) { \
-    return map([](T x, T y) { return static_cast<T>(detail::computed_as<T>{x} OP y); }, a, b);                     \
-  }                                                                                                                \
-  template <class Target, class T, distribution Layout>                                                            \
-  TILE_FN auto operator OP(const register_tile<Target, T, Layout>& a, std::type_identity_t<T> y) {                 \
-    return map([y](T x) { return static_cast<T>(detail::computed_as<T>{x} OP y); }, a);                            \
-  }                                                                                                                \
-  template <class Target, class T, distribution Layout>                                                            \
-  TILE_FN auto operator OP(std::type_identity_t<T> x, const register_tile<Target, T, Layout>& b) {                 \
-    return map([x](T y) { return static_cast<T>(detail::computed_as<T>{x} OP y); }, b);                            \
-  }
-// NOLINTEND(bugprone-macro-parentheses)
-
-TILE_ELEMENTWISE(+)
-TILE_ELEMENTWISE(-)
-TILE_ELEMENTWISE(*)
-TILE_ELEMENTWISE(/)
-
-#undef TILE_ELEMENTWISE
 
 }  // namespace tile

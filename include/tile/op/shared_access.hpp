@@ -9,6 +9,20 @@
 namespace tile {
 namespace detail {
 
+template <shared_layout Shared, int... Bit>
+TILE_FN u32 flips([[maybe_unused]] u32 linear, std::integer_sequence<int, Bit...> /*bits*/) {
+  return (0U ^ ... ^ (((linear >> Bit) & 1U) * std::integral_constant<u32, Shared.swizzle[Bit]>::value));
+}
+
+// Shared.offset, for an element known only at run time.
+template <shared_layout Shared, int ElementBits> TILE_FN u32 swizzled_offset(coord at) {
+  constexpr u32 rows = Shared.rows;
+  constexpr u32 pitch = Shared.pitch;
+  const u32 byte = static_cast<u32>(at.col) * ElementBits / 8;
+  const u32 linear = Shared.panels == 1 ? at.row * pitch + byte : panel_offset(rows, pitch, at.row, byte);
+  return linear ^ flips<Shared>(linear, std::make_integer_sequence<int, Shared.swizzle.size>{});
+}
+
 // Splits the address of each access into a part for the lane, computed once, and constants.
 template <class Target, class T, shared_layout Shared, digits Lanes, digits Waves> struct lds_addresses {
   // Only where both a lane's offset and the swizzle can set a bit must a constant be XORed in. The rest of it is
@@ -29,19 +43,7 @@ template <class Target, class T, shared_layout Shared, digits Lanes, digits Wave
     return (lane_part ^ (part & xor_mask)) + (part & ~xor_mask);
   }
 
-  TILE_FN static u32 offset(coord at) {
-    constexpr u32 pitch = Shared.pitch;
-    constexpr u32 rows = Shared.rows;
-    const u32 byte = static_cast<u32>(at.col) * bits_of<T> / 8;
-    const u32 linear =
-        Shared.panels == 1 ? at.row * pitch + byte : (byte / pitch * rows + at.row) * pitch + byte % pitch;
-    return linear ^ flips(linear, std::make_integer_sequence<int, Shared.swizzle.size>{});
-  }
-
-  template <int... Bit>
-  TILE_FN static u32 flips([[maybe_unused]] u32 linear, std::integer_sequence<int, Bit...> /*bits*/) {
-    return (0U ^ ... ^ (((linear >> Bit) & 1U) * std::integral_constant<u32, Shared.swizzle[Bit]>::value));
-  }
+  TILE_FN static u32 offset(coord at) { return swizzled_offset<Shared, bits_of<T>>(at); }
 };
 
 }  // namespace detail

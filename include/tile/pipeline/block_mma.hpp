@@ -1,8 +1,8 @@
 // A block's product, composed of one instruction, the stages around it and a distribution policy.
 #pragma once
 
+#include <tile/op/arithmetic.hpp>
 #include <tile/op/broadcast.hpp>
-#include <tile/op/map.hpp>
 #include <tile/pipeline/instruction_choice.hpp>
 #include <tile/pipeline/policies.hpp>
 
@@ -142,6 +142,15 @@ struct block_mma {
         }
       } else {
         add_product(scaled(left, a_scales), scaled(right, b_scales));
+      }
+    }
+
+    template <class Factors> TILE_FN void scale_rows(const Factors& factors) {
+      const auto each = broadcast<scale_tile::layout>(factors).values;
+      TILE_UNROLL
+      for (int i = 0; i < scale_tile::size; ++i) {
+        c_vector& sum = sums_[i / c_vector::size / repeats_n][i / c_vector::size % repeats_n];
+        sum.set(i % c_vector::size, sum[i % c_vector::size] * each[i]);
       }
     }
 

@@ -30,11 +30,9 @@ constexpr distribution coalesced_copy(int rows, int k, int waves, copy_request r
   const int share = binary_factor(rows * k) / (request.wave_size * binary_factor(waves));
 
   using pool = small_list<digit, 20>;
-  pool down;
-  pool along;
+  pool down = stepping<pool>(rows, {1, 0});
+  pool along = stepping<pool>(k, {0, 1});
   pool threads;
-  down.append(stepping(rows, {1, 0}));
-  along.append(stepping(k, {0, 1}));
   const auto take = [](pool& from, int count, auto& into) {
     for (; count > 1 && from.size > 0 && from[0].radix == 2; count /= 2) into.push(from.take(0));
   };

@@ -47,7 +47,16 @@ template <class Feed> constexpr auto hopper_pipelines() {
   using few_rows = hopper<Feed, 32, 64, 1, 4, tma_options{.stages = Feed::left_order == row_major ? 9 : 7}>;
   using flat = hopper<Feed, 64, 128, 4, 1, tma_options{.cluster_m = 2}>;
   using alternating = hopper<Feed, 128, 128, 4, 1, tma_options{.cluster_n = 2, .teams = 2}>;
-  if constexpr (one_of<A, e4m3, e5m2>) {
+  using wide = hopper<Feed, 128, 256, 8, 1, tma_options{.cluster_m = 2}>;
+  if constexpr (!Feed::is_two_matrices && one_of<A, e4m3, e5m2>) {
+    return type_list<hopper<Feed, 128, 128, 8, 1, tma_options{}>, square>{};
+  } else if constexpr (Feed::a_is_view) {
+    return type_list<hopper<Feed, 128, 128, 4, 1, tma_options{.teams = 2}>, square, wide,
+                     hopper<Feed, 192, 128, 12, 1, tma_options{}>,
+                     hopper<Feed, 128, 64, 4, 1, tma_options{.teams = 2}>>{};
+  } else if constexpr (Feed::has_two_b) {
+    return type_list<alternating, square, wide, flat>{};
+  } else if constexpr (one_of<A, e4m3, e5m2>) {
     return type_list<hopper<Feed, 192, 128, 12, 1, tma_options{.cluster_n = 2}>, square,
                      hopper<Feed, 256, 128, 8, 1, tma_options{}>, hopper<Feed, 128, 128, 8, 1, tma_options{}>,
                      few_rows>{};
@@ -56,8 +65,7 @@ template <class Feed> constexpr auto hopper_pipelines() {
   } else {
     return type_list<alternating, square, hopper<Feed, 128, 128, 4, 1, tma_options{.teams = 2}>,
                      hopper<Feed, 128, 160, 4, 1, tma_options{.cluster_n = 2, .teams = 2}>,
-                     hopper<Feed, 128, 96, 4, 1, tma_options{.cluster_n = 2, .teams = 2}>,
-                     hopper<Feed, 128, 256, 8, 1, tma_options{.cluster_m = 2}>,
+                     hopper<Feed, 128, 96, 4, 1, tma_options{.cluster_n = 2, .teams = 2}>, wide,
                      hopper<Feed, 128, 64, 8, 1, tma_options{}>, flat, few_rows,
                      hopper<Feed, 16, 64, 1, 4, tma_options{.stages = Feed::left_order == row_major ? 10 : 7}>>{};
   }
@@ -70,7 +78,8 @@ template <class Target, class Feed> constexpr auto large_on_amd() {
   constexpr bool is_plain =
       multiplies<Target, A, typename Feed::right_type> && bits_of<A> < 64 && Feed::work == slice_work::none;
   constexpr bool is_short = Target::family == arch::family::cdna1 || Target::family == arch::family::rdna3;
-  if constexpr (!is_plain || Target::family == arch::family::rdna2 || (!along_k && (is_short || bits_of<A> == 8)) ||
+  if constexpr (!is_plain || !Feed::is_two_matrices || Feed::changes_a || Feed::changes_b ||
+                Target::family == arch::family::rdna2 || (!along_k && (is_short || bits_of<A> == 8)) ||
                 (Target::family == arch::family::cdna1 && bits_of<A> != 16))
     return medium_staged<Feed>{};
   else if constexpr (Target::family == arch::family::cdna4)  // fp8 runs at full rate only in the deep instructions
@@ -98,7 +107,7 @@ template <class Target, class Kernel> constexpr auto default_pipelines() {
   } else if constexpr (std::is_same_v<Target, sm_90a> && arch::wgmma_types<A, B> &&
                        feed::work != slice_work::microscaling) {
     return hopper_pipelines<feed>();
-  } else if constexpr (bits_of<A> == 16) {
+  } else if constexpr (bits_of<A> == 16 && feed::is_two_matrices && !feed::changes_a && !feed::changes_b) {
     return type_list<async_copy<staged_shape<feed>(128, 256, 2, 4), 4>, small_staged<feed>>{};
   } else {
     return type_list<medium_staged<feed>, small_staged<feed>>{};

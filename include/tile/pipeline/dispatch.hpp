@@ -53,7 +53,15 @@ int fastest(const Context& context, const Kernel& kernel, type_list<Pipelines...
 }
 
 struct default_pipeline {
-  template <class Target, class Context, class Kernel> static void launch(Context& context, const Kernel& kernel) {
+  // A feed that is no product brings its pipeline with it.
+  template <class Target, class Context, class Kernel, class Own = typename feed_of<Kernel>::own_pipeline>
+  static void launch(Context& context, const Kernel& kernel) {
+    Own::template launch<Target>(context, kernel);
+  }
+
+  template <class Target, class Context, class Kernel>
+    requires(!requires { typename feed_of<Kernel>::own_pipeline; })
+  static void launch(Context& context, const Kernel& kernel) {
     int before = fastest<Target>(context, kernel, default_pipelines<Target, Kernel>{});
     arch::for_each_type(default_pipelines<Target, Kernel>{},
                         [&]<class Pipeline>(std::type_identity<Pipeline> /*candidate*/) {

@@ -1,36 +1,31 @@
 // The second kernel of a split along K: it adds each tile's parts in order, and runs the kernel's epilogue on the sum.
 #pragma once
 
-#include <tile/op/map.hpp>
 #include <tile/pipeline/block.hpp>
 #include <tile/pipeline/copy_distribution.hpp>
+#include <tile/pipeline/row_finisher.hpp>
 
 namespace tile {
 
 // Stands in for the pipeline, with the product already done. Each block takes a Patch of one tile.
-template <class Target, class Sum, coord Patch, int Waves> struct finishing_engine {
-  using patch = register_tile<
-      Target, Sum, coalesced_copy(Patch.row, Patch.col, Waves, {copy_style::along_k, bits_of<Sum>, Target::wave_size})>;
-  static constexpr int piece_limit = patch::size;
+template <class Patch> struct finishing_block {
+  struct done {};
 
-  struct accumulator {};
-
-  template <class Window, class Tile> TILE_FN static void store(const Window& to, const Tile& values) {
-    tile::store(to, values);
-  }
-};
-
-template <class Engine> struct finishing_block {
-  typename Engine::patch sum;
+  Patch sum;
   position corner;
-  Engine engine{};
 
   TILE_FN position origin() const { return corner; }
-  TILE_FN typename Engine::accumulator accumulator() const { return {}; }
-  TILE_FN tile_place<Engine, typename Engine::patch> sum_place() { return {engine, corner}; }
+  TILE_FN done accumulator() const { return {}; }
+  TILE_FN done multiply() const { return {}; }
+  TILE_FN tile_place<direct_access, Patch> sum_place() const { return {{}, corner}; }
+  template <class Source> TILE_FN void prefetch(const Source& /*from*/) const {}
   template <class Multiply> TILE_FN void for_each_slice(Multiply /*done*/) const {}
-  template <class Epilogue> TILE_FN void finish(typename Engine::accumulator /*done*/, Epilogue epilogue) {
+
+  template <class Epilogue> TILE_FN void finish(done /*sum*/, Epilogue epilogue) const {
     TILE_INLINE_CALL epilogue(sum, sum_place());
+  }
+  template <class Fetch, class Epilogue> TILE_FN void finish(done /*sum*/, Fetch fetch, Epilogue epilogue) const {
+    TILE_INLINE_CALL epilogue(fetch(sum_place()), sum_place(), sum);
   }
 };
 
@@ -41,7 +36,9 @@ template <class Target, class Kernel, class Order, int PatchCols> struct finishe
   static constexpr int lds_bytes = 0;
   static constexpr bool starts_early = true;
   static constexpr int patch_rows = lesser<int>(max_access_bytes / sizeof(sum) * threads / PatchCols, 16);
-  using engine = finishing_engine<Target, sum, coord{patch_rows, PatchCols}, threads / Target::wave_size>;
+  using patch_tile = register_tile<Target, sum,
+                                   coalesced_copy(patch_rows, PatchCols, threads / Target::wave_size,
+                                                  {copy_style::along_k, bits_of<sum>, Target::wave_size})>;
   static_assert(patch_rows * PatchCols >= threads, "The tile is too narrow to split along K.");
 
   Kernel kernel;
@@ -57,14 +54,13 @@ template <class Target, class Kernel, class Order, int PatchCols> struct finishe
     const coord within{static_cast<int>(patch / patches_across() * patch_rows),
                        static_cast<int>(patch % patches_across() * PatchCols)};
     const work_item item = plan.whole<Target, Order>(plan.whole_tiles + tile);
-    const position corner =
-        position{i64{item.tile.row} * plan.tile_size.row, i64{item.tile.col} * plan.tile_size.col} + within;
+    const position corner = plan.corner(item) + within;
     const auto& problem = problem_of(kernel, item.problem, 0);
 
     // A thread holds one run, which is either outside D or in a part of the workspace that was written.
-    finishing_block<engine> mine{{}, corner};
+    finishing_block<patch_tile> mine{{}, corner};
     using run = decltype(mine.sum.values);
-    const coord at = engine::patch::coord_of(0);
+    const coord at = patch_tile::coord_of(0);
     if (corner.row + at.row < problem.feed().a.rows && corner.col + at.col < problem.feed().b.cols) {
       const u32 last = plan.worker_of((tile + 1) * plan.steps - 1);
       // Several loads in flight at once: they take longer than all else here.
@@ -77,7 +73,7 @@ template <class Target, class Kernel, class Order, int PatchCols> struct finishe
             parts[i] = Target::template global_load<run>(
                 &plan.part<sum>(worker + i + tile)(within.row + at.row, within.col + at.col));
         TILE_UNROLL
-        for (const run& part : parts) mine.sum = mine.sum + typename engine::patch{part};
+        for (const run& part : parts) mine.sum = mine.sum + patch_tile{part};
       }
     }
     problem.run(mine);
@@ -85,8 +81,13 @@ template <class Target, class Kernel, class Order, int PatchCols> struct finishe
 };
 
 // Takes the workspace for a plan's parts, calls multiply(), and queues the finisher.
-template <class Target, class Order, int TileCols, bool MaySplit, class Context, class Kernel, class Multiply>
+template <class Target, class Order, int TileCols, int WavesAcross, bool MaySplit, class Context, class Kernel,
+          class Multiply>
 void run_plan(Context& context, const Kernel& kernel, work_plan& plan, Multiply multiply) {
+  if constexpr (reduces_rows<Kernel>) {
+    static_assert(!MaySplit, "A product whose rows are reduced cannot be split along K.");
+    return run_row_reduction<Target>(context, kernel, plan, plan.tile_size.col / TileCols * WavesAcross, multiply);
+  }
   if (plan.blocks == 0) return;
   if constexpr (MaySplit) {
     using program = finisher_program<Target, Kernel, Order, lesser(binary_factor(TileCols), 64)>;

@@ -134,10 +134,7 @@ class async_stream
   static_assert(!Target::lds_copy_is_per_wave || lines.lanes.find(copy_bit()) < 0,
                 "A piece is too small to fill a wave's copy into LDS: use a larger k or a coarser mapping.");
 
-  TILE_FN static u32 landing(coord at) {
-    const u32 byte = at.col * sizeof(T);
-    return (byte / pitch * rows + at.row) * pitch + byte % pitch;
-  }
+  TILE_FN static u32 landing(coord at) { return panel_offset(rows, pitch, at.row, at.col * sizeof(T)); }
 
  public:
   using step = register_tile<Target, T, Copy>;

@@ -38,7 +38,7 @@ concept several_problems = requires(const Kernel& kernel) { kernel.batch(); };
 
 // A kernel says this if its epilogue is element-wise and runs in block.finish, so that it can follow a sum of parts.
 template <class Kernel>
-concept splits_along_k = requires { requires Kernel::can_split_k; };
+concept splits_along_k = requires { requires Kernel::can_split_k; } && feed_of<Kernel>::is_two_matrices;
 
 template <class Kernel> constexpr batch_layout batch_of(const Kernel& kernel) {
   if constexpr (several_problems<Kernel>)

@@ -27,7 +27,8 @@ struct work_plan {
   u32 split_tiles = 0;
   u32 workers = 0;
   u32 blocks = 0;
-  void* parts = nullptr;  // tiles of the sum's type, row-major
+  void* parts = nullptr;  // tiles of the sum's type, row-major; or what each wave made of each row
+  i64 values_in_row = 0;
 
   constexpr u32 tiles() const { return whole_tiles + split_tiles; }
   constexpr u32 part_count() const { return workers + split_tiles; }
@@ -48,6 +49,14 @@ struct work_plan {
 
   template <class Target, class Order> TILE_FN work_item whole(u32 tile) const {
     return {tile / grid.count(), 0, Order::template tile_at<Target>(tile % grid.count(), grid), 0, steps};
+  }
+
+  constexpr position corner(const work_item& item) const {
+    return {i64{item.tile.row} * tile_size.row, i64{item.tile.col} * tile_size.col};
+  }
+
+  template <class Value> constexpr matrix<Value, col_major> row_values(i64 rows) const {
+    return {static_cast<Value*>(parts), rows, values_in_row};
   }
 
   template <class Sum> TILE_FN matrix<Sum> part(u32 index) const {
@@ -94,6 +103,10 @@ template <class Kernel, class Scheduler>
 work_plan plan_work(const Kernel& kernel, coord tile_size, int step_k, u32 slots, const Scheduler& scheduler) {
   static_assert(!Scheduler::splits || splits_along_k<Kernel>,
                 "This kernel cannot be split along K: use another scheduler.");
+  using feed_type = feed_of<Kernel>;
+  static_assert(!several_problems<Kernel> || (!feed_type::changes_a && !feed_type::changes_b &&
+                                              (!feed_type::a_is_view || sizes_of<Kernel> != sizes::uniform)),
+                "A batch takes no view and no prologue, and groups take no prologue.");
   if (sizes_of<Kernel> == sizes::all_on_device)
     return {.tile_size = tile_size, .blocks = batch_of(kernel).count > 0 ? slots : 0};
 

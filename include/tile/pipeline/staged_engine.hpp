@@ -1,26 +1,13 @@
 // The device side of the pipelines in which every wave both moves data and multiplies.
 #pragma once
 
+#include <tile/pipeline/block.hpp>
 #include <tile/pipeline/block_mma.hpp>
 #include <tile/pipeline/schedules.hpp>
 #include <tile/pipeline/staged_operands.hpp>
+#include <tile/pipeline/view_stream.hpp>
 
 namespace tile {
-
-// Trades lane bits for register bits until each lane holds 16 bytes in a row, if its registers allow.
-constexpr distribution widened_for_stores(distribution layout, int element_bits) {
-  for (int run = 1; run * element_bits < 8 * max_access_bytes; run *= 2) {
-    if (layout.registers.find(col_bit(run)) >= 0) continue;
-    const int lane = layout.lanes.find(col_bit(run));
-    digit* given = nullptr;
-    for (digit& d : layout.registers)
-      if (d.radix == 2 && d.step.col * element_bits >= 8 * max_access_bytes && given == nullptr) given = &d;
-    if (lane < 0 || given == nullptr) break;
-    layout.lanes[lane] = *given;
-    *given = col_bit(run);
-  }
-  return layout;
-}
 
 // Which loops a kernel has: the schedule's, a slow one with bounds checks and 64-bit addresses, or both.
 enum class loops { fast, checked, both };
@@ -35,6 +22,13 @@ class staged_engine {
   static constexpr order b_order = Feed::right_order;
   static_assert(path != operand_path::straight_to_lds || Target::lds_copy_bytes > 0,
                 "This target cannot copy straight to LDS: use register_staged or ping_pong.");
+
+  static_assert(path != operand_path::straight_to_lds || Feed::is_two_matrices,
+                "A view and two B operands go through registers: use register_staged or ping_pong.");
+
+  static_assert(
+      !requires { Schedule::may_add_a_step; } || !(Feed::changes_a || Feed::changes_b),
+      "This schedule may add a step of zeros, which a prologue would change: use ping_pong.");
 
   // A transposing read of LDS needs neighbouring rows of B in neighbouring lanes.
   using waves = std::conditional_t<path == operand_path::straight_to_lds && b_order == col_major, blocked_waves,
@@ -71,10 +65,19 @@ class staged_engine {
     }
   }
 
-  using left = typename decltype(stream_for<typename composed::left_slice, typename Feed::left_stored, side::left,
-                                            a_order>())::type;
-  using right = typename decltype(stream_for<typename composed::right_slice, typename Feed::right_stored, side::right,
-                                             b_order>())::type;
+  template <bool IsView, class Stream, class View>
+  using stream = std::conditional_t<IsView, view_stream<Stream, View>, Stream>;
+  using both_b = alternating_rows<typename Feed::right_stored, greater(operand_bit(composed::result::layout), 1)>;
+  static_assert(!Feed::has_two_b || operand_bit(composed::result::layout) > 0,
+                "For two B operands, give each wave an even number of instructions along n.");
+  using left = stream<Feed::a_is_view,
+                      typename decltype(stream_for<typename composed::left_slice, typename Feed::left_stored,
+                                                   side::left, a_order>())::type,
+                      decltype(Feed::a)>;
+  using right = stream<Feed::has_two_b,
+                       typename decltype(stream_for<typename composed::right_slice, typename Feed::right_stored,
+                                                    side::right, b_order>())::type,
+                       both_b>;
   using buffers = staged_buffers<composed, left, right>;
 
   // A lower bound: the compiler needs a few more for addresses.
@@ -90,13 +93,13 @@ class staged_engine {
 
  public:
   using accumulator = typename composed::accumulator;
-  static constexpr int piece_limit = 32;
+  static constexpr int piece_limit = Target::wave_size / 2;  // narrow waves have fewer registers to spare
   static_assert(Feed::work != slice_work::scales_sums || composed::slice_k <= 128);
 
   // With fixed waves, `copies` is 1 x 1 and the distributions place the waves.
   TILE_FN staged_engine(const Feed& feed, const work_item& item, coord copies)
       : first_k_(i64{item.first_step} * Shape.k),
-        feed_(MaySplit ? feed.along_k(first_k_, i64{item.steps} * Shape.k) : feed),
+        feed_(part_of(feed, first_k_, item.steps)),
         mapping_(mapping_of({Shape.m, Shape.n}, copies)),
         tile_(item.tile),
         place_(MostCopies == 1 ? coord{} : mapping_.wave_place(Target::uniform(wave_index<Target>()))) {}
@@ -117,8 +120,11 @@ class staged_engine {
     // Tells the kernel each slice's k, which goes round: the last step comes first.
     i64 k = 0;
     const auto multiply = [&](const typename left::slice_type& a, const typename right::slice_type& b) {
-      TILE_INLINE_CALL consume(bit_cast<typename composed::left_slice>(a), bit_cast<typename composed::right_slice>(b),
-                               first_k_ + k);
+      const position corner = mapping_.write_d(tile_, place_);
+      TILE_INLINE_CALL consume(
+          with_prologue<false>(feed_.on_a, bit_cast<typename composed::left_slice>(a), {corner.row, k}, feed_.a.rows),
+          with_prologue<true>(feed_.on_b, bit_cast<typename composed::right_slice>(b), {corner.col, k}, feed_.b.cols),
+          first_k_ + k);
       k = k + composed::slice_k == (last + i64{1}) * Shape.k ? 0 : k + composed::slice_k;
     };
 
@@ -154,19 +160,44 @@ class staged_engine {
     }
   }
 
-  template <class T, order Order, class Tile>
-  TILE_FN static void store(const tile_window<T, Order>& to, const Tile& values) {
-    tile::store(to, convert<Order == row_major ? widened_for_stores(Tile::layout, bits_of<T>) : Tile::layout>(values));
-  }
+  TILE_FN static widening_access access() { return {}; }
+  template <class Window> TILE_FN static void prefetch(const Window& /*from*/) {}
 
  private:
+  TILE_FN static Feed part_of(const Feed& feed, i64 first_k, int steps) {
+    if constexpr (MaySplit)
+      return feed.along_k(first_k, i64{steps} * Shape.k);
+    else
+      return feed;
+  }
+
+  // The slice is rows by K. What is beyond K stays zero, and the prologue sees no coordinate outside its operand.
+  template <bool IsB, class Prologue, class Slice>
+  TILE_FN Slice with_prologue(const Prologue& prologue, const Slice& slice, position first, i64 rows) const {
+    if constexpr (std::is_same_v<Prologue, no_prologue>) {
+      return slice;
+    } else {
+      return map_at(
+          [&](auto value, coord at) {
+            const i64 row = lesser(first.row + at.row, rows - 1);
+            const i64 k = first_k_ + lesser(first.col + at.col, feed_.k() - 1);
+            const auto changed = through_prologue(prologue, value, IsB ? k : row, IsB ? row : k);
+            return first.col + at.col < feed_.k() ? changed : value;
+          },
+          slice);
+    }
+  }
+
   TILE_FN auto a_at(int step) const {
     const position at = mapping_.read_a(tile_, place_, step);
     return window(feed_.left(), {at.row, at.col / Feed::left_packing});
   }
   TILE_FN auto b_at(int step) const {
     const position at = mapping_.read_b(tile_, place_, step);
-    return window(feed_.right(), {at.col, at.row / Feed::right_packing});
+    if constexpr (Feed::has_two_b)
+      return window(both_b{feed_.b}, {at.col, at.row / Feed::right_packing});
+    else
+      return window(feed_.right(), {at.col, at.row / Feed::right_packing});
   }
 
   // With 64-bit addresses, for any stride and alignment.

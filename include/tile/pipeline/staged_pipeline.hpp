@@ -4,6 +4,7 @@
 #include <tile/pipeline/aligned_operand.hpp>
 #include <tile/pipeline/cost_model.hpp>
 #include <tile/pipeline/finisher.hpp>
+#include <tile/pipeline/plain_tiles.hpp>
 #include <tile/pipeline/staged_engine.hpp>
 
 namespace tile {
@@ -68,14 +69,17 @@ template <class ShapeConstant, class Schedule, class Policies> struct staged_pip
     }
 
     template <class Problem> TILE_FN feed_type operands_of(const Problem& problem, const work_item& item) const {
-      if constexpr (sizes_of<Kernel> == sizes::all_on_device) return problem.feed();
-      feed_type mine = feed;
-      if constexpr (several_problems<Kernel>) {
-        mine.a.data += item.problem * batch.a_stride + feed.a.offset(item.first_row, 0);
-        mine.b.data += item.problem * batch.b_stride;
-        mine.a.rows = problem.feed().a.rows;
+      if constexpr (sizes_of<Kernel> == sizes::all_on_device || !feed_type::is_two_matrices) {
+        return problem.feed();
+      } else {
+        feed_type mine = feed;
+        if constexpr (several_problems<Kernel>) {
+          mine.a.data += item.problem * batch.a_stride + feed.a.offset(item.first_row, 0);
+          mine.b.data += item.problem * batch.b_stride;
+          mine.a.rows = problem.feed().a.rows;
+        }
+        return mine;
       }
-      return mine;
     }
   };
 
@@ -92,7 +96,7 @@ template <class ShapeConstant, class Schedule, class Policies> struct staged_pip
                     Target::lds_bytes);
       work_plan plan = plan_work(kernel, {copies.row * shape.m, copies.col * shape.n}, shape.k,
                                  context.compute_units() * traits<Target, feed_type>().blocks_per_unit, scheduler);
-      run_plan<Target, typename Policies::tile_order, shape.n, Scheduler::splits>(
+      run_plan<Target, typename Policies::tile_order, shape.n, shape.waves_n, Scheduler::splits>(
           context, kernel, plan, [&] { multiply<Target, Scheduler, MostCopies>(context, kernel, plan, size, copies); });
     }
   }
@@ -102,20 +106,23 @@ template <class ShapeConstant, class Schedule, class Policies> struct staged_pip
   static void multiply(Context& context, const Kernel& kernel, const work_plan& plan, block_size size, coord copies) {
     auto feed = kernel.feed();
     batch_layout batch = batch_of(kernel);
-    if constexpr (Target::needs_aligned_vectors && sizes_of<Kernel> != sizes::all_on_device) {
-      const auto a =
-          aligned<Target, feed.left_order>(context, batched_operand{feed.left(), batch.count, batch.a_stride});
-      const auto b =
-          aligned<Target, feed.right_order>(context, batched_operand{feed.right(), batch.count, batch.b_stride});
-      feed = {a.first, transposed(b.first)};
+    using feed_type = feed_of<Kernel>;
+    if constexpr (Target::needs_aligned_vectors && sizes_of<Kernel> != sizes::all_on_device &&
+                  feed_type::is_two_matrices) {
+      const auto a = aligned<Target, feed_type::left_order>(context, feed.left(), batch.count, batch.a_stride);
+      const auto b = aligned<Target, feed_type::right_order>(context, feed.right(), batch.count, batch.b_stride);
+      feed.a = a.first;
+      feed.b = transposed(b.first);
       batch = {batch.count, a.stride, b.stride};
     }
 
     const auto run = [&]<loops Loops>(std::integral_constant<loops, Loops> /*which*/) {
-      constexpr u32 most_blocks = 1U << 21;  // HIP counts a grid's threads in 32 bits
-      for (u32 first = 0; first < plan.blocks; first += most_blocks)
-        context.run(program<Target, Kernel, Scheduler, MostCopies, Loops>{kernel, plan, feed, batch, first, copies},
-                    lesser(most_blocks, plan.blocks - first), size);
+      run_blocks(
+          context, plan.blocks,
+          [&](u32 first) {
+            return program<Target, Kernel, Scheduler, MostCopies, Loops>{kernel, plan, feed, batch, first, copies};
+          },
+          size);
     };
     // Where the sum fills the accumulator file, clang spills it on the way between two loops. Each then gets a kernel.
     constexpr int sum_registers = shape.m * shape.n / (shape.waves() * Target::wave_size);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tile/op/global_access.hpp>
+#include <tile/pipeline/product.hpp>
 
 namespace tile {
 
@@ -15,9 +16,16 @@ TILE_FN bool is_readable_in_steps(const matrix<const T, Order>& from, coord size
   return Order == row_major || last_lines * from.stride * i64{sizeof(T)} >= max_access_bytes;
 }
 
+template <class Target, any_view View> TILE_FN bool is_readable_in_steps(const View& from, coord /*size*/) {
+  return from.has_runs(max_access_bytes / sizeof(typename View::value_type));
+}
+
 template <class Target, class Feed> TILE_FN bool is_readable_in_steps(const Feed& feed, int m, int n, int k) {
-  return is_readable_in_steps<Target>(feed.left(), {m, k / Feed::left_packing}) &&
-         is_readable_in_steps<Target>(feed.right(), {n, k / Feed::right_packing});
+  if (!is_readable_in_steps<Target>(feed.left(), {m, k / Feed::left_packing})) return false;
+  if constexpr (Feed::has_two_b)
+    return is_readable_in_steps<Target>(alternating_rows<typename Feed::right_stored, 1>{feed.b}, {});
+  else
+    return is_readable_in_steps<Target>(feed.right(), {n, k / Feed::right_packing});
 }
 
 // Reads an operand's tile of Size = rows x k, step after step, with no bounds check in the loop: each lane's offsets

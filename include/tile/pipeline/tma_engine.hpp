@@ -1,9 +1,10 @@
 // The device side of Hopper's pipeline: a ring of buffers that one thread fills through TMA and warpgroups empty.
 #pragma once
 
-#include <arch/nvptx/tma.hpp>
+#include <tile/pipeline/ring_cursor.hpp>
 #include <tile/pipeline/schedulers.hpp>
 #include <tile/pipeline/staged_store.hpp>
+#include <tile/pipeline/swizzled_gather.hpp>
 #include <tile/pipeline/warpgroup_mma.hpp>
 
 namespace tile {
@@ -16,29 +17,6 @@ struct tma_options {
   int teams = 1;  // with 2, teams of waves take turns at tiles: one stores while the other multiplies
 
   constexpr int cluster() const { return cluster_m * cluster_n; }
-};
-
-// A place in the ring. A buffer's `full` barrier counts the bytes that arrive, and its `empty` barrier the warpgroups
-// that are done with it.
-template <int Stages, u32 BarrierAddress> struct ring_cursor {
-  u32 stage = 0;
-  u32 parity = 0;
-
-  TILE_DEVICE arch::mbarrier full() const {
-    return {arch::shared_address(BarrierAddress + stage * arch::mbarrier::bytes)};
-  }
-  TILE_DEVICE arch::mbarrier empty() const { return {full().address + Stages * arch::mbarrier::bytes}; }
-
-  TILE_DEVICE void advance() {
-    if (++stage < Stages) return;
-    stage = 0;
-    parity ^= 1U;
-  }
-
-  TILE_DEVICE void skip(u32 steps) {
-    parity ^= (stage + steps) / Stages % 2;
-    stage = (stage + steps) % Stages;
-  }
 };
 
 // TMA fills rows beyond a matrix with zeros much more slowly than it loads real ones. They reach no element of D, so
@@ -54,8 +32,9 @@ struct tma_operand {
   }
 };
 
-struct tma_operands {
-  tma_operand a, b;
+template <int BCount> struct tma_operands {
+  tma_operand a, b[BCount];
+  bool gathers_a;  // a view that need not be copied first, and that the whole producer warpgroup loads
 };
 
 template <class Target, class Feed, tile_shape Shape, tma_options Options> class tma_engine {
@@ -80,6 +59,13 @@ template <class Target, class Feed, tile_shape Shape, tma_options Options> class
   }
   static constexpr int left_share = left::rows / Options.cluster_n;
   static constexpr int right_share = right::rows / Options.cluster_m;
+  static constexpr int b_count = Feed::has_two_b ? 2 : 1;
+  static constexpr int right_box = lesser(right_share, right::rows / b_count);
+  static_assert(!Feed::has_two_b || (!composed::swapped && is_power_of_two(Shape.n)),
+                "For two B operands, make n a power of two and let the waves split m.");
+  static_assert(!Feed::a_is_view || Options.cluster_n == 1, "Blocks cannot share a view: make cluster_n 1.");
+  using operands = tma_operands<b_count>;
+  using staging = warp_staging<Target, 256, true>;
   static_assert(left_share % box_rows<left>(8) == 0 && right_share % box_rows<right>(8) == 0,
                 "The blocks of a cluster cannot share the operands evenly: use a smaller cluster.");
 
@@ -87,7 +73,7 @@ template <class Target, class Feed, tile_shape Shape, tma_options Options> class
   static constexpr int consumers = Options.teams * team_threads;
 
   static constexpr int stage_bytes = left_bytes + right::bytes;
-  static constexpr int store_bytes = composed::swapped ? 0 : Options.teams * Shape.waves() * staged_store_bytes;
+  static constexpr int store_bytes = composed::swapped ? 0 : Options.teams * Shape.waves() * staging::bytes;
   static constexpr int bytes_per_stage = stage_bytes + 2 * arch::mbarrier::bytes;
   static constexpr int stages = Options.stages > 0 ? Options.stages
                                                    : (Target::lds_bytes - store_bytes) / bytes_per_stage;
@@ -98,9 +84,9 @@ template <class Target, class Feed, tile_shape Shape, tma_options Options> class
   using accumulator = typename composed::accumulator;
   static constexpr int piece_limit = lesser(64, composed::taken_whole / 2);
 
-  TILE_DEVICE static void init_barriers() {
+  TILE_DEVICE static void init_barriers(bool gathers_a) {
     for (cursor at; at.parity == 0; at.advance()) {
-      at.full().init(1);
+      at.full().init(gathers_a ? 1 + arch::warpgroup_threads : 1);
       at.empty().init(composed::warpgroups * Options.cluster());
     }
     arch::fence_barrier_init();
@@ -112,33 +98,45 @@ template <class Target, class Feed, tile_shape Shape, tma_options Options> class
     return {rank % Options.cluster_m, rank / Options.cluster_m};
   }
 
-  TILE_DEVICE void produce(const tma_operands& from, const work_item& item) {
+  // For one thread.
+  TILE_DEVICE void produce(const operands& from, const work_item& item) {
     const coord mine = place();
     const int a_first = mine.col * left_share;
-    const int b_first = mine.row * right_share;
     const int row =
         static_cast<int>(item.first_row) + (item.tile.row * Options.cluster_m + mine.row) * Shape.m + a_first;
-    const int col = (item.tile.col * Options.cluster_n + mine.col) * Shape.n + b_first;
-    constexpr u32 first_column = (1U << Options.cluster_m) - 1;
     constexpr u32 first_row = ((1U << Options.cluster()) - 1) / first_column;
-    const int bytes = left_rows_in_step * arriving_bytes<left>(from.a.rows - (row - a_first)) +
-                      arriving_bytes<right>(from.b.rows - (col - b_first));
+    const int bytes =
+        left_rows_in_step * arriving_bytes<left>(from.a.rows - (row - a_first), left::rows) + b_bytes(from, item);
     Target::follow_previous_kernel();
     for (int step = item.first_step; step < item.first_step + item.steps; ++step, at_.advance()) {
       at_.empty().wait(at_.parity ^ 1U);
       at_.full().arrive_expecting(bytes);
-      const auto load_b = [&] {
-        load<right, right_share>(from.b, buffer() + left_bytes + b_first * arch::swizzled_row_bytes,
-                                 {col, step * right::width}, item.problem,
-                                 first_column << (mine.col * Options.cluster_m));
-      };
       // What other blocks wait for goes first.
-      if constexpr (Options.cluster_m > 1) load_b();
+      if constexpr (Options.cluster_m > 1) load_b(from, item, step);
       TILE_UNROLL
       for (int i = 0; i < left_rows_in_step; ++i)
-        load<left, left_share>(from.a, buffer() + i * left::bytes + a_first * arch::swizzled_row_bytes,
-                               {row, step * Shape.k + i * left::width}, item.problem, first_row << mine.row);
-      if constexpr (Options.cluster_m == 1) load_b();
+        load<left, left_share, (Options.cluster_n > 1)>(
+            from.a, buffer() + i * left::bytes + a_first * arch::swizzled_row_bytes,
+            {row, step * Shape.k + i * left::width}, item.problem, first_row << mine.row);
+      if constexpr (Options.cluster_m == 1) load_b(from, item, step);
+    }
+  }
+
+  // For the whole producer warpgroup. `a` is the item's own problem's.
+  template <class View> TILE_DEVICE void produce(const operands& from, const work_item& item, const View& a) {
+    Target::follow_previous_kernel();
+    const swizzled_gather<Shape.m, View> rows(a, (i64{item.tile.row} * Options.cluster_m + place().row) * Shape.m);
+    const int bytes = b_bytes(from, item);
+    for (int step = 0; step < item.steps; ++step, at_.advance()) {
+      at_.empty().wait(at_.parity ^ 1U);
+      if (Target::thread_index() == consumers) {
+        at_.full().arrive_expecting(bytes);
+        load_b(from, item, step);
+      }
+      TILE_UNROLL
+      for (int i = 0; i < left_rows_in_step; ++i)
+        rows.copy(a, i64{step} * Shape.k + i * left::width, buffer() + i * left::bytes);
+      at_.full().arrive_after_copies();
     }
   }
 
@@ -164,6 +162,7 @@ template <class Target, class Feed, tile_shape Shape, tma_options Options> class
       const left a = left::at(buffer() + (composed::swapped ? 0 : mine));
       const right b = right::at(buffer() + left_bytes + (composed::swapped ? mine : 0));
       at_.full().wait(at_.parity);
+      if constexpr (Feed::a_is_view) arch::fence_for_wgmma();
       const i64 k = i64{first_step_ + step} * Shape.k;
       if constexpr (composed::has_weights) {
         using weights = typename composed::weights;
@@ -194,11 +193,27 @@ template <class Target, class Feed, tile_shape Shape, tma_options Options> class
   }
 
   // A swapped result has few rows, and goes out as it lies.
-  template <class Window, class Tile> TILE_DEVICE static void store(const Window& to, const Tile& values) {
+  TILE_DEVICE static auto access() {
     if constexpr (composed::swapped)
-      tile::store(to, values);
+      return direct_access{};
     else
-      staged_store<Target>(stages * stage_bytes, to, values);
+      return staged_access<staging>{{}, {stages * stage_bytes + wave_index<Target>() * staging::bytes}};
+  }
+
+  template <class T, order Order> TILE_DEVICE static void prefetch(const tile_window<T, Order>& from) {
+    constexpr int line = 128 / sizeof(T);
+    constexpr coord size = Order == row_major ? coord{Shape.m, Shape.n / b_count} : coord{Shape.n / b_count, Shape.m};
+    constexpr int across = ceil_div(size.col, line);
+    const coord visible = from.visible(Shape.m, Shape.n / b_count);
+    TILE_UNROLL
+    for (int first = 0; first < size.row * across; first += team_threads) {
+      const u32 index = first + Target::thread_index() % team_threads;
+      const int outer = index / across;
+      const int inner = index % across * line;
+      const coord at = Order == row_major ? coord{outer, inner} : coord{inner, outer};
+      if (at.row < visible.row && at.col < visible.col)
+        arch::prefetch_to_l2(from.data() + from.view.offset(at.row, at.col));
+    }
   }
 
  private:
@@ -208,22 +223,46 @@ template <class Target, class Feed, tile_shape Shape, tma_options Options> class
   TILE_DEVICE static u32 turn_barrier(u32 of_team) { return 1 + of_team; }
   TILE_DEVICE u32 buffer() const { return arch::shared_address(at_.stage * stage_bytes); }
 
-  template <class Operand> TILE_DEVICE static int arriving_bytes(int rows_left) {
-    const int rows = greater(lesser(rows_left, Operand::rows), 0);
-    return round_up(rows, box_rows<Operand>(1)) * arch::swizzled_row_bytes;
+  static constexpr u32 first_column = (1U << Options.cluster_m) - 1;  // of the cluster, as a mask of ranks
+
+  template <class Operand> TILE_DEVICE static int arriving_bytes(int rows_left, int most) {
+    return round_up(greater(lesser(rows_left, most), 0), box_rows<Operand>(1)) * arch::swizzled_row_bytes;
   }
 
-  template <class Operand, int Rows>
+  // In each B operand.
+  TILE_DEVICE static int first_col(const work_item& item) {
+    return (item.tile.col * Options.cluster_n + place().col) * (Shape.n / b_count);
+  }
+
+  TILE_DEVICE static int b_bytes(const operands& from, const work_item& item) {
+    return b_count * arriving_bytes<right>(from.b[0].rows - first_col(item), right::rows / b_count);
+  }
+
+  // Two operands fill a half of the tile each.
+  TILE_DEVICE void load_b(const operands& from, const work_item& item, int step) const {
+    constexpr u32 half = right::rows / b_count;
+    TILE_UNROLL
+    for (int box = 0; box < right_share; box += right_box) {
+      const u32 first = place().row * right_share + box;
+      const u32 which = b_count == 1 ? 0 : first / half;
+      load<right, right_box, (Options.cluster_m > 1)>(
+          from.b[which], buffer() + left_bytes + first * arch::swizzled_row_bytes,
+          {first_col(item) + static_cast<int>(first - which * half), step * right::width}, item.problem,
+          first_column << (place().col * Options.cluster_m));
+    }
+  }
+
+  template <class Operand, int Rows, bool Multicast>
   TILE_DEVICE void load(const tma_operand& from, u32 to, coord first, u32 problem, u32 ranks) const {
     constexpr int box = box_rows<Operand>(Rows);
     TILE_UNROLL
     for (int r = 0; r < Rows; r += box) {
       const int row = first.row + r;
       if (row >= from.rows) break;
-      arch::tma_load<(Rows < Operand::rows)>(
-          to + r * arch::swizzled_row_bytes, !Operand::along_rows && from.rows - row < box ? from.last_box : from.boxes,
-          Operand::along_rows ? row : first.col, Operand::along_rows ? first.col : row, from.is_batched ? problem : 0,
-          at_.full(), ranks);
+      arch::tma_load<Multicast>(to + r * arch::swizzled_row_bytes,
+                                !Operand::along_rows && from.rows - row < box ? from.last_box : from.boxes,
+                                Operand::along_rows ? row : first.col, Operand::along_rows ? first.col : row,
+                                from.is_batched ? problem : 0, at_.full(), ranks);
     }
   }
 

@@ -40,28 +40,28 @@ template <class ShapeConstant, class OptionsConstant, class Policies> struct pro
     using engine = tma_engine<Target, feed_of<Kernel>, shape, options>;
     // With more than one consumer warpgroup, the producer has a warpgroup too, and gives them most of its registers.
     static constexpr bool moves_registers = engine::consumers > arch::warpgroup_threads;
-    static constexpr int threads = engine::consumers + (moves_registers ? arch::warpgroup_threads : Target::wave_size);
+    static constexpr bool may_gather = feed_of<Kernel>::a_is_view && !feed_of<Kernel>::changes_a;
+    static constexpr int threads =
+        engine::consumers + (moves_registers || may_gather ? arch::warpgroup_threads : Target::wave_size);
     static constexpr int lds_bytes = engine::lds_bytes;
     static constexpr int cluster = options.cluster();
     static constexpr bool starts_early = true;
     static_assert(lds_bytes <= Target::lds_bytes,
                   "The tile needs more shared memory than Hopper has: use fewer stages.");
 
-    static constexpr int producer_registers = 40;
-    static constexpr int consumer_registers =
-        (65536 / threads / 8 * 8 * threads - producer_registers * arch::warpgroup_threads) / engine::consumers / 8 * 8;
+    static constexpr int producer_registers = may_gather ? 56 + shape.m / 32 * 8 : 40;
 
-    tma_operands operands;
+    typename engine::operands operands;
     Kernel kernel;
     work_plan plan;
 
     TILE_DEVICE void operator()() const {
       if (Target::thread_index() == engine::consumers) {
         if (plan.steps > 0) {
-          operands.a.prefetch();
-          operands.b.prefetch();
+          if (!gathers()) operands.a.prefetch();
+          for (const tma_operand& b : operands.b) b.prefetch();
         }
-        engine::init_barriers();
+        engine::init_barriers(gathers());
       }
       sync_all();
       // Otherwise each finds its first tile while the previous kernel ends.
@@ -70,10 +70,17 @@ template <class ShapeConstant, class OptionsConstant, class Policies> struct pro
       engine mine;
       if (Target::uniform(Target::thread_index() >= engine::consumers)) {
         if constexpr (moves_registers) arch::shrink_registers<producer_registers>();
-        if (Target::thread_index() == engine::consumers)
+        if constexpr (may_gather) {
+          if (gathers())
+            for_each([&](const work_item& item) {
+              mine.produce(operands, item, problem_of(kernel, item.problem, item.first_row).feed().a);
+            });
+          arch::wait_for_all_copies();
+        }
+        if (!gathers() && Target::thread_index() == engine::consumers)
           for_each([&](const work_item& item) { mine.produce(operands, item); });
       } else {
-        if constexpr (moves_registers) arch::grow_registers<consumer_registers>();
+        if constexpr (moves_registers) arch::grow_registers<arch::consumer_registers(threads, producer_registers)>();
         mine.start_consuming();
         for_each([&](const work_item& item) {
           Target::follow_previous_kernel();
@@ -85,6 +92,8 @@ template <class ShapeConstant, class OptionsConstant, class Policies> struct pro
       // A block's barriers must outlive the other blocks' arrivals.
       if constexpr (cluster > 1) sync_all();
     }
+
+    TILE_DEVICE bool gathers() const { return may_gather && operands.gathers_a; }
 
     TILE_DEVICE static void sync_all() {
       if constexpr (cluster > 1)
@@ -110,32 +119,44 @@ template <class ShapeConstant, class OptionsConstant, class Policies> struct pro
                   "tma_pipeline runs only on sm_90a: use another pipeline for other targets.");
     static_assert(sizes_of<Kernel> != sizes::all_on_device,
                   "TMA needs its operands described on the host: use async_copy.");
-    using engine = typename program<Target, Kernel, Scheduler>::engine;
     const auto feed = kernel.feed();
     if (!can_address(feed)) throw error("tma_pipeline takes sizes below 2^31 - 4096: use async_copy");
     work_plan plan =
         plan_work(kernel, tile_size, shape.k,
                   context.device().template resident_clusters<program<Target, Kernel, Scheduler>>(), scheduler);
 
-    run_plan<Target, typename Policies::tile_order, shape.n, Scheduler::splits>(context, kernel, plan, [&] {
-      program<Target, Kernel, Scheduler> work{{}, kernel, plan};
-      if (plan.steps > 0) {
-        const batch_layout batch = batch_of(kernel);
-        const auto a =
-            aligned<Target, engine::left_order>(context, batched_operand{feed.left(), batch.count, batch.a_stride});
-        const auto b =
-            aligned<Target, engine::right_order>(context, batched_operand{feed.right(), batch.count, batch.b_stride});
-        work.operands = {
-            describe(context.device(), a, engine::template box_rows<typename engine::left>(engine::left_share)),
-            describe(context.device(), b, engine::template box_rows<typename engine::right>(engine::right_share))};
-        // Groups start at any row, so no one height suits their last boxes.
-        if (sizes_of<Kernel> == sizes::rows_on_device) work.operands.a.rows = std::numeric_limits<int>::max();
-      }
-      context.run(work, plan.blocks * cluster);
-    });
+    run_plan<Target, typename Policies::tile_order, shape.n, shape.waves_n, Scheduler::splits>(
+        context, kernel, plan, [&] {
+          program<Target, Kernel, Scheduler> work{{}, kernel, plan};
+          if (plan.steps > 0) describe_operands<Target>(context, work);
+          context.run(work, plan.blocks * cluster);
+        });
   }
 
  private:
+  // TMA brings operands into shared memory unchanged, so a prologue runs in a copy before.
+  template <class Target, class Context, class Program> static void describe_operands(Context& context, Program& work) {
+    using engine = typename Program::engine;
+    using kernel_type = decltype(work.kernel);
+    const auto feed = work.kernel.feed();
+    const batch_layout batch = batch_of(work.kernel);
+    if constexpr (Program::may_gather) work.operands.gathers_a = has_whole_runs<Target>(feed.a);
+    if (!work.operands.gathers_a)
+      work.operands.a =
+          describe(context.device(),
+                   aligned<Target, engine::left_order>(context, feed.left(), batch.count, batch.a_stride, feed.on_a),
+                   engine::template box_rows<typename engine::left>(engine::left_share));
+    const auto describe_b = [&](const auto& rows) {
+      return describe(context.device(),
+                      aligned<Target, engine::right_order, true>(context, rows, batch.count, batch.b_stride, feed.on_b),
+                      engine::template box_rows<typename engine::right>(engine::right_box));
+    };
+    work.operands.b[0] = describe_b(feed.right());
+    if constexpr (feed_of<kernel_type>::has_two_b) work.operands.b[1] = describe_b(transposed(feed.b.second));
+    // Groups start at any row, so no one height suits their last boxes.
+    if (sizes_of<kernel_type> == sizes::rows_on_device) work.operands.a.rows = std::numeric_limits<int>::max();
+  }
+
   template <class Device, class T, order Order>
   static tma_operand describe(const Device& device, const batched_operand<T, Order>& operand, int box_rows) {
     const auto rows = static_cast<int>(operand.first.rows);

@@ -106,8 +106,8 @@ template <class Target, class A, class B, tile_shape Shape> struct warpgroup_mma
       arch::wgmma_fence();
       TILE_UNROLL
       for (int k = 0; k < weights::slice_k; k += instruction::kK)
-        instruction::exec(operands.template run<8>(k / instruction::kK),
-                          a.descriptor_at(k / Left::width * Left::rows, k % Left::width), sums_[0]);
+        instruction::template exec<false>(operands.template run<8>(k / instruction::kK),
+                                          a.descriptor_at(k / Left::width * Left::rows, k % Left::width), sums_[0]);
       // This slice stays in flight while the next is widened, into the registers of the one before.
       arch::wgmma_commit();
       arch::wgmma_wait<1>();

@@ -1,8 +1,8 @@
 // One wave's product of any supported size, composed of one instruction and the stages around it.
 #pragma once
 
+#include <tile/op/arithmetic.hpp>
 #include <tile/op/capability.hpp>
-#include <tile/op/map.hpp>
 #include <tile/pipeline/block_mma.hpp>
 
 namespace tile::wmma::detail {

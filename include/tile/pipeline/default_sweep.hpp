@@ -1,0 +1,56 @@
+// The sweep that suits a target and a kernel's widths.
+#pragma once
+
+#include <tile/pipeline/staged_sweep.hpp>
+#ifdef TILE_BACKEND_CUDA
+#include <tile/pipeline/warpgroup_sweep.hpp>
+#endif
+
+namespace tile {
+
+// A kernel may say which it is, as `static constexpr sweep_work work`.
+enum class sweep_work {
+  light,     // little arithmetic between the products
+  heavy,     // an exponential of each element, or the like
+  few_rows,  // problems of up to 64 rows, whose time is that of reading B and C
+};
+
+template <class Kernel> inline constexpr sweep_work work_of = sweep_work::light;
+template <class Kernel>
+  requires requires { Kernel::work; }
+inline constexpr sweep_work work_of<Kernel> = Kernel::work;
+
+template <class Target, class Kernel> constexpr auto default_sweep_for() {
+  constexpr int widest = greater(feed_of<Kernel>::width, feed_of<Kernel>::out_width);
+  constexpr sweep_work work = work_of<Kernel>;
+#ifdef TILE_BACKEND_CUDA
+  if constexpr (std::is_same_v<Target, sm_90a>) {
+    if constexpr (work == sweep_work::few_rows)
+      return warpgroup_sweep<1, 64>{};
+    else if constexpr (widest > 128)
+      return warpgroup_sweep<2, 64, feed_of<Kernel>::out_width != 0>{};
+    else if constexpr (work == sweep_work::heavy && feed_of<Kernel>::out_width != 0)
+      return warpgroup_sweep<2, 128, true>{};
+    else
+      return warpgroup_sweep<3, (feed_of<Kernel>::out_width > 64 ? 64 : 128)>{};
+  } else
+#endif
+  {
+    // A wave of 32 has registers for 16 rows, and gfx11 holds each operand twice.
+    constexpr bool has_room = Target::wave_size == 64 && widest <= 128;
+    constexpr bool duplicates = arch::select_mma<Target, f16, f16, f32, arch::wave_tile{16, 16, 16}>::kRepeat > 1;
+    constexpr int cols = widest > 128 || (duplicates && widest > 64) ? 32 : 64;
+    if constexpr (work == sweep_work::few_rows)
+      return staged_sweep<64, (widest > 64 && Target::wave_size == 32 ? 32 : cols), 4>{};
+    else
+      return staged_sweep<128, cols, has_room ? 4 : 8>{};
+  }
+}
+
+struct default_sweep {
+  template <class Target, class Context, class Kernel> static void launch(Context& context, const Kernel& kernel) {
+    decltype(default_sweep_for<Target, Kernel>())::template launch<Target>(context, kernel);
+  }
+};
+
+}  // namespace tile

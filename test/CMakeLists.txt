@@ -1,6 +1,6 @@
 find_package(GTest REQUIRED)
 find_package(nlohmann_json REQUIRED)
-add_custom_target(tests DEPENDS tile-profiler example-gemm)
+add_custom_target(tests DEPENDS tile-profiler)
 
 wavetile_default_targets(${WAVETILE_BACKEND} architectures)
 
@@ -58,18 +58,27 @@ add_kernel_test(pipeline_test)
 set_target_properties(pipeline_test PROPERTIES CUDA_COMPILER_LAUNCHER "")
 add_kernel_test(scheduler_test)
 add_kernel_test(types_test)
+add_kernel_test(arithmetic_test)
+add_kernel_test(fused_test)
+add_kernel_test(attention_test)
+
+foreach(example IN LISTS WAVETILE_EXAMPLES)
+  add_dependencies(tests example-${example})
+  foreach(architecture IN LISTS architectures)
+    wavetile_target_types(${architecture} type)
+    add_device_test(example_${example} ${architecture} $<TARGET_FILE:example-${example}> ${type})
+  endforeach()
+endforeach()
 
 if(WAVETILE_BACKEND STREQUAL "emu")
   add_host_test(profiler_test)
   target_sources(profiler_test PRIVATE ../profiler/gemm_data.cpp ../profiler/numbers.cpp)
   target_link_libraries(profiler_test PRIVATE nlohmann_json::nlohmann_json)
   target_compile_definitions(profiler_test PRIVATE PROFILER="$<TARGET_FILE:tile-profiler>")
-  add_test(NAME example COMMAND example-gemm)
   add_test(NAME defaults_fit COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -I${PROJECT_SOURCE_DIR}/include
                                      -idirafter ${Boost_INCLUDE_DIRS} ${CMAKE_CURRENT_SOURCE_DIR}/defaults_fit.cpp)
 else()
   foreach(architecture IN LISTS architectures)
-    add_device_test(example ${architecture} $<TARGET_FILE:example-gemm>)
     add_device_test(profiler ${architecture} $<TARGET_FILE:tile-profiler> gemm --device ${WAVETILE_BACKEND}
                     -m 150 -n 270 -k 200 --dtype bf16 --layout cr --beta 0.5 --sweep --iterations 2)
   endforeach()

@@ -1,4 +1,6 @@
-foreach(example IN ITEMS gemm fragments)
+set(examples gemm bias_gelu swiglu mlp nearest_centroid log_sum_exp convolution transpose flash_attention)
+set(WAVETILE_EXAMPLES ${examples} PARENT_SCOPE)
+foreach(example IN LISTS examples ITEMS fragments)
   add_executable(example-${example} ${example}.cpp)
   wavetile_kernels(example-${example})
 endforeach()

@@ -4,3 +4,8 @@ foreach(example IN LISTS examples ITEMS fragments)
   add_executable(example-${example} ${example}.cpp)
   wavetile_kernels(example-${example})
 endforeach()
+
+if(NOT WAVETILE_BACKEND STREQUAL "emu")
+  add_library(torch-operator SHARED torch_operator.cpp)
+  wavetile_kernels(torch-operator)
+endif()

@@ -67,6 +67,6 @@ if(WAVETILE_BACKEND STREQUAL "cuda")
 endif()
 
 if(WAVETILE_BACKEND STREQUAL "cuda")
-  add_library(tile-operators SHARED operators.cpp)
+  add_library(tile-operators SHARED pytorch/quantized.cpp pytorch/fused.cpp pytorch/attention.cpp)
   wavetile_kernels(tile-operators)
 endif()

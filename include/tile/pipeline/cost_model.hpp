@@ -144,7 +144,8 @@ template <class Kernel> problem_traits traits_of(const Kernel& kernel) {
   const i64 count = batch_of(kernel).count;
   // Lines that are not even multiples of 16 bytes apart are copied to a good pitch first, where that matters.
   const auto misalignment = [](const auto& operand) {
-    const u64 pitch = operand.stride * sizeof(*operand.data);
+    u64 pitch = 0;
+    if constexpr (requires { operand.stride; }) pitch = operand.stride * sizeof(*operand.data);
     return pitch % 128 == 0 || pitch % 16 != 0 ? 0 : pitch % 32 == 0 ? 0.25F : 0.5F;
   };
   return {sizes_of<Kernel> == sizes::uniform ? feed.a.rows : ceil_div(feed.a.rows, greater<i64>(count, 1)),
@@ -153,7 +154,7 @@ template <class Kernel> problem_traits traits_of(const Kernel& kernel) {
           count,
           bits_of<typename feed_of<Kernel>::left_type> / 8.0F,
           bits_of<typename feed_of<Kernel>::right_type> / 8.0F,
-          misalignment(feed.a) + misalignment(feed.b)};
+          misalignment(feed.a) + misalignment(feed.right())};
 }
 
 }  // namespace tile

@@ -1,21 +1,6 @@
-// The kernels whose peers are in PyTorch, as C functions for compare_pytorch.py. All are bf16, and queue on `stream`.
-#include <cstdio>
-#include <tile/tile.hpp>
+#include "queue.hpp"
 
-namespace {
 using namespace tile;
-
-template <class Kernel> int queue(const Kernel& kernel, void* stream, void* scratch, std::size_t scratch_bytes) try {
-  static device gpu;
-  gpu.use_stream(static_cast<gpu_api::stream>(stream));
-  launch(gpu, kernel, default_pipeline{}, {scratch, scratch_bytes});
-  return 0;
-} catch (const std::exception& failure) {
-  std::fprintf(stderr, "%s\n", failure.what());
-  return 1;
-}
-
-}  // namespace
 
 extern "C" {
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <tile/host/device.hpp>
 #include <tile/pipeline/dispatch.hpp>
+#include <tile/pipeline/validation.hpp>
 #include <vector>
 
 namespace tile {
@@ -55,18 +57,45 @@ template <class Device> class launch_context {
   std::vector<typename Device::scratch_memory> allocated_;
 };
 
+namespace detail {
+
+// The first of the targets on which a launch breaks a rule.
+template <class Kernel, class Pipeline, class... Targets> struct verdict {
+  static constexpr int id = 0;
+  using target = void;
+};
+
+template <class Kernel, class Pipeline, class First, class... Others>
+struct verdict<Kernel, Pipeline, First, Others...> {
+  using rest = verdict<Kernel, Pipeline, Others...>;
+  static constexpr int on_first = why_launch_is_invalid<First, Kernel, Pipeline>().id;
+  static constexpr int id = on_first != 0 ? on_first : rest::id;
+  using target = std::conditional_t<on_first != 0, First, typename rest::target>;
+};
+
+template <class Kernel, class Pipeline, class Runtime, class... Targets>
+verdict<Kernel, Pipeline, Targets...> verdict_on(const basic_device<Runtime, Targets...>* device);
+template <class Kernel, class Pipeline> verdict<Kernel, Pipeline> verdict_on(const void* other_device);
+
+}  // namespace detail
+
 // Queues a kernel on the device. Invalid arguments throw before the output is touched. Without a workspace, what is
 // needed is allocated and freed in stream order.
 template <class Pipeline = default_pipeline, class Device, class Kernel>
 void launch(const Device& device, const Kernel& kernel, const Pipeline& pipeline = {}, workspace supplied = {}) {
-  launch_context<Device>(device, supplied, false).launch(pipeline, kernel);
+  // Here a misuse is one error, next to the caller's line. Further in, it would set off dozens.
+  using verdict = decltype(detail::verdict_on<Kernel, Pipeline>(&device));
+  static_cast<void>(broken_rule<verdict::id, typename verdict::target>{});
+  if constexpr (verdict::id == 0) launch_context<Device>(device, supplied, false).launch(pipeline, kernel);
 }
 
 // The bytes of workspace that this launch needs. They depend on the sizes and on the operands' alignment.
 template <class Pipeline = default_pipeline, class Device, class Kernel>
 std::size_t workspace_size(const Device& device, const Kernel& kernel, const Pipeline& pipeline = {}) {
   launch_context<Device> context(device, {}, true);
-  context.launch(pipeline, kernel);
+  using verdict = decltype(detail::verdict_on<Kernel, Pipeline>(&device));
+  static_cast<void>(broken_rule<verdict::id, typename verdict::target>{});
+  if constexpr (verdict::id == 0) context.launch(pipeline, kernel);
   return context.scratch_bytes();
 }
 
@@ -74,6 +103,11 @@ std::size_t workspace_size(const Device& device, const Kernel& kernel, const Pip
 template <class Pipeline, class Scheduler> struct scheduled_pipeline {
   Scheduler scheduler{};
   Pipeline pipeline{};
+
+  template <class Target, class Kernel> static constexpr rule why_invalid() {
+    return Scheduler::splits && !splits_along_k<Kernel> ? rules::splits_k
+                                                        : why_launch_is_invalid<Target, Kernel, Pipeline>();
+  }
 
   template <class Target, class Context, class Kernel> void launch(Context& context, const Kernel& kernel) const {
     pipeline.template launch<Target>(context, kernel, scheduler);

@@ -8,16 +8,12 @@
 #pragma once
 
 #include <arch/core/target.hpp>
+#include <tile/pipeline/pipeline_config.hpp>
 
 namespace tile {
 
-enum class operand_path { direct, through_registers, straight_to_lds };
-
 // No LDS and no barrier: each wave loads what it multiplies, Depth steps ahead.
-template <int Depth> struct unbuffered_schedule {
-  static constexpr operand_path path = operand_path::direct;
-  static constexpr int buffers = 0, fetched_steps = Depth + 1, read_steps = 0;
-
+template <int Depth> struct unbuffered_schedule : stock_schedule<pipeline_kind::no_lds, 0, Depth> {
   template <class Operands, class Multiply>
   TILE_FN static void run(Operands operands, const typename Operands::fetched_step& first, int steps,
                           Multiply& multiply) {
@@ -38,11 +34,8 @@ template <int Depth> struct unbuffered_schedule {
 
 // Depth steps are on their way through registers. With two buffers, one is written while the other is multiplied, which
 // saves the second barrier of each step.
-template <int Buffers, int Depth> struct prefetch_schedule {
-  static_assert((Buffers == 1 || Buffers == 2) && Depth >= 1, "Use one or two buffers, and a prefetch of one or more.");
-  static constexpr operand_path path = operand_path::through_registers;
-  static constexpr int buffers = Buffers, fetched_steps = Depth, read_steps = 0;
-
+template <int Buffers, int Depth>
+struct prefetch_schedule : stock_schedule<pipeline_kind::register_staged, Buffers, Depth> {
   template <class Operands, class Multiply>
   TILE_FN static void run(Operands operands, const typename Operands::fetched_step& first, int steps,
                           Multiply& multiply) {
@@ -72,9 +65,7 @@ template <int Buffers, int Depth> struct prefetch_schedule {
 
 // For one wave on each SIMD, which has to hide its own latencies: while a step is multiplied, the next is read from
 // LDS, the one after is written there and a fourth is fetched, all spread evenly among the matrix instructions.
-struct interleaved_schedule {
-  static constexpr operand_path path = operand_path::through_registers;
-  static constexpr int buffers = 2, fetched_steps = 1, read_steps = 2;
+struct interleaved_schedule : stock_schedule<pipeline_kind::interleaved> {
   static constexpr bool may_add_a_step = true;
 
   template <class Operands, class Multiply>
@@ -129,11 +120,7 @@ struct interleaved_schedule {
 };
 
 // Copies go straight to LDS, Stages - 1 steps ahead.
-template <int Stages> struct async_schedule {
-  static_assert(Stages >= 2, "Use at least two stages.");
-  static constexpr operand_path path = operand_path::straight_to_lds;
-  static constexpr int buffers = Stages, fetched_steps = 0, read_steps = 0;
-
+template <int Stages> struct async_schedule : stock_schedule<pipeline_kind::async_copy, Stages> {
   template <class Operands, class Multiply>
   TILE_FN static void run(Operands operands, const typename Operands::fetched_step& first, int steps,
                           Multiply& multiply) {
@@ -159,12 +146,12 @@ template <int Stages> struct async_schedule {
 
 // For two waves on each SIMD. Half of the waves take one extra barrier first, so that from then on one wave of each
 // SIMD multiplies while the other moves data. The schedule is HipKittens', and the fastest they measured on CDNA.
-template <operand_path Path, int Buffers> struct ping_pong_schedule {
+template <operand_path Path, int Buffers>
+struct ping_pong_schedule
+    : stock_schedule<Path == operand_path::straight_to_lds ? pipeline_kind::async_ping_pong : pipeline_kind::ping_pong,
+                     Buffers> {
   static constexpr bool is_async = Path == operand_path::straight_to_lds;
-  static_assert(is_async ? Buffers >= 3 : Buffers == 2,
-                "Ping-pong takes two buffers through registers, or three or more stages.");
-  static constexpr operand_path path = Path;
-  static constexpr int buffers = Buffers, fetched_steps = is_async ? 0 : 1, read_steps = 1;
+  static_assert(is_async || Buffers == 2, "Ping-pong takes two buffers through registers.");
 
   template <class Operands, class Multiply>
   TILE_FN static void run(Operands operands, const typename Operands::fetched_step& first, int steps,

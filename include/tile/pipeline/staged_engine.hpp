@@ -20,15 +20,6 @@ class staged_engine {
   static constexpr operand_path path = Schedule::path;
   static constexpr order a_order = Feed::left_order;
   static constexpr order b_order = Feed::right_order;
-  static_assert(path != operand_path::straight_to_lds || Target::lds_copy_bytes > 0,
-                "This target cannot copy straight to LDS: use register_staged or ping_pong.");
-
-  static_assert(path != operand_path::straight_to_lds || Feed::is_two_matrices,
-                "A view and two B operands go through registers: use register_staged or ping_pong.");
-
-  static_assert(
-      !requires { Schedule::may_add_a_step; } || !(Feed::changes_a || Feed::changes_b),
-      "This schedule may add a step of zeros, which a prologue would change: use ping_pong.");
 
   // A transposing read of LDS needs neighbouring rows of B in neighbouring lanes.
   using waves = std::conditional_t<path == operand_path::straight_to_lds && b_order == col_major, blocked_waves,
@@ -79,17 +70,6 @@ class staged_engine {
                                                     side::right, b_order>())::type,
                        both_b>;
   using buffers = staged_buffers<composed, left, right>;
-
-  // A lower bound: the compiler needs a few more for addresses.
-  static constexpr int registers =
-      (sizeof(typename composed::accumulator) +
-       Schedule::fetched_steps * (sizeof(typename left::step) + sizeof(typename right::step)) +
-       greater(Schedule::read_steps * composed::slices, path == operand_path::direct ? 0 : 1) *
-           sizeof(typename buffers::slice)) /
-          4 +
-      left::loads + right::loads;
-  static_assert(registers <= Target::register_budget(MostCopies * Shape.waves()),
-                "The tile needs more registers than a lane has: make each wave's tile, k or the prefetch smaller.");
 
  public:
   using accumulator = typename composed::accumulator;

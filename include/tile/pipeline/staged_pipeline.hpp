@@ -6,19 +6,23 @@
 #include <tile/pipeline/finisher.hpp>
 #include <tile/pipeline/plain_tiles.hpp>
 #include <tile/pipeline/staged_engine.hpp>
+#include <tile/pipeline/validation.hpp>
 
 namespace tile {
 
 template <class ShapeConstant, class Schedule, class Policies> struct staged_pipeline {
   static constexpr tile_shape shape = ShapeConstant::value;
+  static constexpr pipeline_config config = staged_config<Schedule>(shape, Policies::mapping::granularity);
   using policies = Policies;
-  static_assert(is_power_of_two(shape.k), "Make k a power of two.");
+
+  template <class Target, class Kernel> static constexpr rule why_invalid(int most_copies = 1) {
+    pipeline_config in_grid = config;
+    in_grid.most_copies = most_copies;
+    return tile::why_invalid<Target, feed_of<Kernel>, Policies>(in_grid, needs_of<Schedule>());
+  }
 
   template <class Feed> static constexpr int lds_bytes_for(coord copies) {
-    return Schedule::buffers * shape.k *
-           (copies.row * shape.m * bits_of<typename Feed::left_type> +
-            copies.col * shape.n * bits_of<typename Feed::right_type>) /
-           8;
+    return static_cast<int>(staged_lds_bytes<Feed>(shape, Schedule::buffers, copies));
   }
 
   static constexpr bool is_persistent = false;
@@ -46,8 +50,6 @@ template <class ShapeConstant, class Schedule, class Policies> struct staged_pip
     static constexpr int threads = MostCopies * shape.waves() * Target::wave_size;
     static constexpr int lds_bytes = MostCopies == 1 ? lds_bytes_for<feed_type>({1, 1}) : Target::lds_bytes;
     static constexpr bool starts_early = true;
-    static_assert(threads <= 1024, "A block has at most 1024 threads: use fewer waves.");
-    static_assert(lds_bytes <= Target::lds_bytes, "The tile needs more LDS than the target has: reduce m, n or k.");
 
     Kernel kernel;
     work_plan plan;
@@ -86,7 +88,9 @@ template <class ShapeConstant, class Schedule, class Policies> struct staged_pip
   template <class Target, int MostCopies = 1, class Context, class Kernel, class Scheduler = tile_per_block>
   static void launch(Context& context, const Kernel& kernel, const Scheduler& scheduler = {}, coord copies = {1, 1}) {
     using feed_type = feed_of<Kernel>;
-    if constexpr (sizes_of<Kernel> != sizes::uniform && !Scheduler::loops) {
+    if constexpr (constexpr int broken = why_invalid<Target, Kernel>(MostCopies).id; broken != 0) {
+      static_cast<void>(broken_rule<broken, Target>{});
+    } else if constexpr (sizes_of<Kernel> != sizes::uniform && !Scheduler::loops) {
       launch<Target, MostCopies>(context, kernel, persistent{}, copies);
     } else {
       const block_size size{copies.row * copies.col * shape.waves() * Target::wave_size,
@@ -171,6 +175,10 @@ template <class Pipeline, int MostWaves = 8> struct wave_grid {
 
   int waves_m = 1;
   int waves_n = 1;
+
+  template <class Target, class Kernel> static constexpr rule why_invalid() {
+    return Pipeline::template why_invalid<Target, Kernel>(MostWaves);
+  }
 
   template <class Target, class Context, class Kernel, class Scheduler = tile_per_block>
   void launch(Context& context, const Kernel& kernel, const Scheduler& scheduler = {}) const {

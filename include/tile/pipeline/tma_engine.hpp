@@ -5,6 +5,7 @@
 #include <tile/pipeline/schedulers.hpp>
 #include <tile/pipeline/staged_store.hpp>
 #include <tile/pipeline/swizzled_gather.hpp>
+#include <tile/pipeline/tma_validation.hpp>
 #include <tile/pipeline/warpgroup_mma.hpp>
 
 namespace tile {
@@ -41,17 +42,14 @@ template <class Target, class Feed, tile_shape Shape, tma_options Options> class
   using A = typename Feed::left_type;
   using B = typename Feed::right_type;
   using composed = warpgroup_mma<Target, A, B, Shape>;
+  static constexpr ring_sizes ring = ring_sizes_of<Target, Feed>(Shape, Options.stages, Options.teams);
 
  public:
-  // wgmma reads 8-bit operands only along K. Others are transposed first.
-  static constexpr order left_order = sizeof(A) == 1 ? row_major : Feed::left_order;
-  static constexpr order right_order = sizeof(B) == 1 ? row_major : Feed::right_order;
+  static constexpr order left_order = ring.left.storage, right_order = ring.right.storage;
   using left = swizzled_operand<A, left_order, Shape.m>;
   using right = swizzled_operand<typename Feed::right_stored, right_order, Shape.n>;
   static constexpr int left_rows_in_step = Shape.k / left::width;
   static constexpr int left_bytes = left_rows_in_step * left::bytes;
-  static_assert(!composed::has_weights || !left::along_rows, "With 4-bit weights, make A row-major.");
-  static_assert(Shape.k == right::width * Feed::right_packing, "Make k 128 bytes of B: 64, 128 or 256 numbers.");
 
   // The rows in one box, of an operand of which a block loads `share`.
   template <class Operand> static constexpr int box_rows(int share) {
@@ -61,26 +59,16 @@ template <class Target, class Feed, tile_shape Shape, tma_options Options> class
   static constexpr int right_share = right::rows / Options.cluster_m;
   static constexpr int b_count = Feed::has_two_b ? 2 : 1;
   static constexpr int right_box = lesser(right_share, right::rows / b_count);
-  static_assert(!Feed::has_two_b || (!composed::swapped && is_power_of_two(Shape.n)),
-                "For two B operands, make n a power of two and let the waves split m.");
-  static_assert(!Feed::a_is_view || Options.cluster_n == 1, "Blocks cannot share a view: make cluster_n 1.");
   using operands = tma_operands<b_count>;
-  using staging = warp_staging<Target, 256, true>;
-  static_assert(left_share % box_rows<left>(8) == 0 && right_share % box_rows<right>(8) == 0,
-                "The blocks of a cluster cannot share the operands evenly: use a smaller cluster.");
+  using staging = ring_staging<Target>;
 
   static constexpr int team_threads = Shape.waves() * Target::wave_size;
   static constexpr int consumers = Options.teams * team_threads;
 
-  static constexpr int stage_bytes = left_bytes + right::bytes;
-  static constexpr int store_bytes = composed::swapped ? 0 : Options.teams * Shape.waves() * staging::bytes;
-  static constexpr int bytes_per_stage = stage_bytes + 2 * arch::mbarrier::bytes;
-  static constexpr int stages = Options.stages > 0 ? Options.stages
-                                                   : (Target::lds_bytes - store_bytes) / bytes_per_stage;
-  static_assert(stages >= 2, "A step is released during the next one: use at least two stages.");
-  using cursor = ring_cursor<stages, stages * stage_bytes + store_bytes>;
+  static constexpr int stage_bytes = ring.stage_bytes, stages = ring.stages;
+  using cursor = ring_cursor<stages, stages * stage_bytes + ring.store_bytes>;
 
-  static constexpr int lds_bytes = stages * bytes_per_stage + store_bytes;
+  static constexpr int lds_bytes = ring.lds_bytes();
   using accumulator = typename composed::accumulator;
   static constexpr int piece_limit = lesser(64, composed::taken_whole / 2);
 

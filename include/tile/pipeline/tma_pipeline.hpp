@@ -7,15 +7,21 @@
 #include <tile/pipeline/finisher.hpp>
 #include <tile/pipeline/policies.hpp>
 #include <tile/pipeline/tma_engine.hpp>
+#include <tile/pipeline/validation.hpp>
 
 namespace tile {
 
 template <class ShapeConstant, class OptionsConstant, class Policies> struct producer_consumer_pipeline {
   static constexpr tile_shape shape = ShapeConstant::value;
   static constexpr tma_options options = OptionsConstant::value;
-  static_assert(options.cluster() == 1 || options.cluster() == 2 || options.cluster() == 4,
-                "A cluster has 1, 2 or 4 blocks.");
-  static_assert(options.teams == 1 || options.teams == 2, "Make teams 1 or 2.");
+  static constexpr pipeline_config config{
+      pipeline_kind::tma, shape,        options.stages, 1, level::workgroup, options.cluster_m,
+      options.cluster_n,  options.teams};
+
+  template <class Target, class Kernel> static constexpr rule why_invalid() {
+    return sizes_of<Kernel> == sizes::all_on_device ? rules::described_on_host
+                                                    : tile::why_invalid<Target, feed_of<Kernel>>(config);
+  }
 
   // To the schedulers, a cluster is one block with a larger tile.
   static constexpr int cluster = options.cluster();
@@ -25,14 +31,15 @@ template <class ShapeConstant, class OptionsConstant, class Policies> struct pro
   template <class Target, class Feed> static constexpr pipeline_traits traits() {
     // Two warpgroups that each stop to add up fp8 products leave the tensor cores idle at times.
     constexpr bool starves = one_of<typename Feed::left_type, e4m3, e5m2> && shape.waves() < 12;
-    return {.tile = {shape.m, shape.n},
-            .step_k = shape.k,
-            .cluster = {options.cluster_m, options.cluster_n},
-            .steps_in_flight = tma_engine<Target, Feed, shape, options>::stages,
-            .hides_epilogue = options.teams == 2,
-            .blocks_per_unit = 1,
-            .misalignment_cost = 2.4F,
-            .flop_per_us = 7e6F * 16 / bits_of<typename Feed::left_type> * (starves ? 0.9F : 1)};
+    return {
+        .tile = {shape.m, shape.n},
+        .step_k = shape.k,
+        .cluster = {options.cluster_m, options.cluster_n},
+        .steps_in_flight = static_cast<int>(ring_sizes_of<Target, Feed>(shape, options.stages, options.teams).stages),
+        .hides_epilogue = options.teams == 2,
+        .blocks_per_unit = 1,
+        .misalignment_cost = 2.4F,
+        .flop_per_us = 7e6F * 16 / bits_of<typename Feed::left_type> * (starves ? 0.9F : 1)};
   }
 
   template <class Target, class Kernel, class Scheduler> struct program {
@@ -46,8 +53,6 @@ template <class ShapeConstant, class OptionsConstant, class Policies> struct pro
     static constexpr int lds_bytes = engine::lds_bytes;
     static constexpr int cluster = options.cluster();
     static constexpr bool starts_early = true;
-    static_assert(lds_bytes <= Target::lds_bytes,
-                  "The tile needs more shared memory than Hopper has: use fewer stages.");
 
     static constexpr int producer_registers = may_gather ? 56 + shape.m / 32 * 8 : 40;
 
@@ -115,10 +120,7 @@ template <class ShapeConstant, class OptionsConstant, class Policies> struct pro
 
   template <class Target, class Context, class Kernel, class Scheduler = persistent>
   static void launch(Context& context, const Kernel& kernel, const Scheduler& scheduler = {}) {
-    static_assert(std::is_same_v<Target, sm_90a>,
-                  "tma_pipeline runs only on sm_90a: use another pipeline for other targets.");
-    static_assert(sizes_of<Kernel> != sizes::all_on_device,
-                  "TMA needs its operands described on the host: use async_copy.");
+    static_cast<void>(broken_rule<why_invalid<Target, Kernel>().id, Target>{});
     const auto feed = kernel.feed();
     if (!can_address(feed)) throw error("tma_pipeline takes sizes below 2^31 - 4096: use async_copy");
     work_plan plan =

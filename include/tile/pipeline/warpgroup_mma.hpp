@@ -7,16 +7,16 @@
 #include <tile/core/register_tile.hpp>
 #include <tile/op/convert.hpp>
 #include <tile/pipeline/tile_shape.hpp>
+#include <tile/pipeline/tma_validation.hpp>
 #include <tile/pipeline/warpgroup_weights.hpp>
 
 namespace tile {
 
-// One step of an operand's Rows in shared memory. TMA writes it in boxes one swizzled row wide: one box if k is
-// contiguous, else one for each panel of rows.
+// A boxed_operand in shared memory.
 template <class T, order Order, int Rows> struct swizzled_operand {
   static constexpr bool along_rows = Order == col_major;
-  static constexpr int width = arch::swizzled_row_bytes / sizeof(T);  // also the k of a step
-  static constexpr int rows = along_rows ? round_up(Rows, width) : Rows;
+  static constexpr int width = boxed_operand::of<T>(Order, Rows).width;  // also the k of a step
+  static constexpr int rows = boxed_operand::of<T>(Order, Rows).rows;
   static constexpr int bytes = rows * arch::swizzled_row_bytes;
 
   u64 descriptor;
@@ -39,14 +39,6 @@ template <class Target, class A, class B, tile_shape Shape> struct warpgroup_mma
   static constexpr bool has_weights = std::is_same_v<B, i4>;
   using weights = warpgroup_weights<Target, Shape.waves()>;
   using wide_b = std::conditional_t<has_weights, A, B>;
-  static_assert(!has_weights || (swapped && Shape.n == 16 * Shape.waves_n),
-                "For 4-bit weights, give each wave 16 of n.");
-  static_assert(arch::wgmma_types<A, wide_b>, "wgmma takes f16, bf16, i8, e4m3 and e5m2: use another pipeline.");
-  static_assert(lesser(Shape.waves_m, Shape.waves_n) == 1 && Shape.waves() % 4 == 0 &&
-                    shared_out % (16 * Shape.waves()) == 0,
-                "Warpgroups split one axis: give it a multiple of 4 waves, and a multiple of 16 rows for each.");
-  static_assert(taken_whole == 16 || (taken_whole % 32 == 0 && taken_whole <= 256),
-                "Make the axis that the waves do not split 16, or a multiple of 32 up to 256.");
 
   using instruction =
       std::conditional_t<swapped, arch::wgmma<wide_b, A, taken_whole>, arch::wgmma<A, wide_b, taken_whole>>;

@@ -66,6 +66,33 @@ constexpr distribution rows =
 using piece = register_tile<gpu, f32, rows>;
 using lds_tile = shared_tile<gpu, f32, shared_layout{8, 128, 1, {0, 0, 0, 0, 0, 0, 0, 16, 32}}>;
 
+TEST(GlobalMemory, ReportsAccessesBeyondABuffer) {
+  const buffer<f32> memory(emulator<gpu>(), 21 * 32);
+  const matrix<f32> too_tall{memory.data(), 1 << 30, 32};
+  const auto read = [&] { PLANTED(load<gpu, rows>(window(too_tall, {8 * gpu::block_index(), 0}))); };
+  expect_fault(
+      fault_of(read), outside_buffer,
+      "workgroup 2, wave 0, lane 40, at element (5, 0) of the tile, reads 16 bytes at byte 2688 of a buffer of "
+      "2688");
+  expect_none(fault_of(read, 2));
+  expect_fault(fault_of([&] { PLANTED(store(window(too_tall, {1 << 29, 0}), piece{})); }), outside_buffer, "writes 16");
+  expect_fault(fault_of([&] { PLANTED(too_tall(21, 3)) = 1; }), outside_buffer, "element (21, 3)");
+  expect_fault(fault_of([&] { PLANTED(gpu::global_load<word>(memory.data() - 1)); }), outside_buffer, "at byte -4");
+}
+
+TEST(GlobalMemory, ReportsAnOperandThatIsLargerThanItsBuffer) {
+  const emulator<gpu> cpu;
+  const buffer<f16> operand(cpu, std::vector<f16>(64 * 64));
+  const buffer<f16> short_one(cpu, std::vector<f16>(63 * 64));
+  const buffer<f16> d(cpu, 64 * 64);
+  const std::optional<emu::fault> found = fault_of_launch([&] {
+    launch<small_pipeline>(cpu, gemm<f16>{{short_one.data(), 64, 64}, operand.view<col_major>(64, 64), d.view(64, 64)});
+  });
+  if (!found) FAIL() << "no fault";
+  EXPECT_EQ(found->kind, outside_buffer);
+  EXPECT_EQ(found->element, (coord{63, 0}));
+}
+
 TEST(GlobalMemory, TakesHostMemoryAsItIs) {
   std::vector<f32> host(8 * 32, 1);
   expect_none(fault_of([&] { load<gpu, rows>(window(matrix<f32>{host.data(), 8, 32})); }));
@@ -163,6 +190,29 @@ TEST(Races, WavesMayShareAWordAndWriteTheSameValue) {
 TEST(Races, CanBeSwitchedOff) {
   const scoped_setting off("TILE_EMU_CHECKS", "0");
   expect_none(fault_of([] { gpu::lds_store(0, word{{wave()}}); }));
+}
+
+__global__ void exchange_fragments(bool is_dynamic, bool syncs) {
+  __shared__ f32 fixed[16 * 16];
+  f32* const shared = is_dynamic ? dynamic_shared<f32>() : fixed;
+  wmma::fragment<wmma::accumulator, 16, 16, 16, f32, wmma::row_major> part;
+  wmma::fill_fragment(part, 1);
+  if (threadIdx.y == 0) wmma::store_matrix_sync(shared, part, 16);
+  if (syncs) __syncthreads();
+  if (threadIdx.y == 1) PLANTED(wmma::load_matrix_sync(part, shared, 16));
+}
+
+TEST(Races, FragmentsInPlainKernels) {
+  const auto run = [](bool is_dynamic, bool syncs, int bytes) {
+    return fault_of_launch(
+        [&] { launch_kernel(emulator<wmma::target>(), exchange_fragments, {1, {64, 2}, bytes}, is_dynamic, syncs); });
+  };
+  for (const bool is_dynamic : {false, true}) {
+    expect_fault(run(is_dynamic, false, 1024), race, "wave 1, lane 0, at element (0, 0) of the tile, reads");
+    expect_none(run(is_dynamic, true, 1024));
+  }
+  const std::optional<emu::fault> beyond = run(true, true, 960);
+  EXPECT_TRUE(beyond && beyond->kind == outside_lds && beyond->element == (coord{15, 0}));
 }
 
 class Copies : public testing::Test {

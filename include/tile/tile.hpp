@@ -1,7 +1,7 @@
 // Wavetile's public interface.
 #pragma once
 
-#include <tile/core/rules.hpp>  // first, so that no long chain of includes precedes its errors
+#include <arch/core/rules.hpp>  // first, so that no long chain of includes precedes its errors
 #include <tile/core/tensor.hpp>
 #include <tile/host/buffer.hpp>
 #include <tile/host/device.hpp>

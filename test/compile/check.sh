@@ -51,9 +51,9 @@ guards() {
     fi
     grep -q "error: .*$1" "$scratch/errors" || fail "$(cat "$scratch/errors")"
   }
-  refused 'no fragment of this type' gfx906 -DGUARD=true -DINPUT=_Float16 -DSUM=float
-  refused 'no product of these types' gfx942 -DGUARD=true -DINPUT=_Float16 -DSUM=int
-  refused 'no matrix instruction' gfx942 -DGUARD=false -DINPUT=tile::e4m3 -DSUM=float -DRAW_TARGET=gfx942
+  refused 'Use a type and size of fragment' gfx906 -DGUARD=true -DINPUT=_Float16 -DSUM=float
+  refused 'Use types and flags that this target can multiply' gfx942 -DGUARD=true -DINPUT=_Float16 -DSUM=int
+  refused 'Use e4m3fnuz or e5m2fnuz' gfx942 -DGUARD=false -DINPUT=tile::e4m3 -DSUM=float -DRAW_TARGET=gfx942
 }
 
 "$@"

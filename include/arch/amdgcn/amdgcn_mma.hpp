@@ -10,7 +10,7 @@ namespace tile::arch {
 
 // One matrix instruction of one target. Each family's header specializes it.
 template <class A, class B, class C, int M, int N, int K, class Flags, class Target>
-struct amdgcn_mma : missing_instruction<Target> {};
+struct amdgcn_mma : missing_instruction<Target, A, B> {};
 
 // AMD's pattern: the low lane bits pick a row of A or a column of B and C, and `groups` groups of lanes take turns at
 // runs of the other axis.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <arch/core/encoding.hpp>
+#include <arch/core/missing_instruction.hpp>
 #include <arch/core/vector.hpp>
 #include <boost/hana/basic_tuple.hpp>
 #include <boost/hana/fold_left.hpp>
@@ -91,13 +92,6 @@ template <class Mma>
 concept mma_instruction = requires {
   Mma::OpType;
   Mma::c_layout;
-};
-
-// The base of an instruction that its target lacks.
-template <class Target> struct missing_instruction {
-  template <class... Operands> TILE_FN static void exec(const Operands&... /*operands*/) {
-    static_assert(sizeof(Target) == 0, "This target has no matrix instruction of these types, shape and flags.");
-  }
 };
 
 template <int M, int N, int K> struct mma_shape {

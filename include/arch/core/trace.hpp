@@ -26,7 +26,8 @@ struct call_site {
 
 namespace tile::emu {
 
-// What turns an address back into an element: a layout in LDS, or else a strided matrix and the tile's place in it.
+// What turns an address back into an element: a layout in LDS, or a strided matrix and the tile's place in it. With
+// no element_bits, the place is the element itself.
 struct traced_tile {
   u64 base = 0;
   int element_bits = 0;
@@ -46,7 +47,7 @@ inline constinit thread_local trace current_trace;
 
 class trace_scope {
  public:
-  explicit trace_scope(call_site site) : outer_(current_trace) {
+  explicit trace_scope(call_site site, std::nullptr_t /*no_tile*/ = nullptr) : outer_(current_trace) {
     if (outer_.site.line == 0) current_trace.site = site;
   }
   trace_scope(call_site site, const traced_tile& tile) : trace_scope(site) {
@@ -78,7 +79,8 @@ inline constinit thread_local pointer_observer* observer = nullptr;
 
 inline void refer_to(const void* element, int bytes, call_site site, const traced_tile& tile) {
   if (observer == nullptr) return;
-  const trace_scope scope(site, tile);
+  const trace_scope scope(site);
+  current_trace.tile = &tile;  // even within an operation on another, as when a view looks up an index
   observer->refer_to(element, bytes);
 }
 

@@ -62,7 +62,8 @@ struct fault : std::runtime_error {
 // The element of the current operation's tile that lies at this address.
 [[gnu::cold]] inline std::optional<coord> element_at(u64 address) {
   const traced_tile* const tile = current_trace.tile;
-  if (tile == nullptr || tile->element_bits == 0) return std::nullopt;
+  if (tile == nullptr) return std::nullopt;
+  if (tile->element_bits == 0) return coord{static_cast<int>(tile->first_row), static_cast<int>(tile->first_col)};
   const auto offset = static_cast<i64>(address - tile->base);
   if (tile->layout != nullptr) return tile->layout->element_at(static_cast<int>(offset), tile->element_bits);
   const i64 index = offset * 8 / tile->element_bits;

@@ -6,7 +6,7 @@
 namespace tile::arch {
 
 template <class A, class B, class C, int M, int N, int K, class Flags, class Target>
-struct nvptx_mma : missing_instruction<Target> {};
+struct nvptx_mma : missing_instruction<Target, A, B> {};
 
 // NVIDIA's pattern, from the PTX manual's fragment figures: four neighbouring lanes share a row of 8, and each holds
 // `run` consecutive columns of every 4 * run.

@@ -15,8 +15,6 @@ template <class Feed, class View> void check_result(std::string_view name, const
 // D = alpha * A * B + beta * C, summed in i32 for integers, f64 for f64, and else f32. C is not read if beta is zero,
 // and may be D itself.
 template <class In, class Out = In, order AOrder = row_major, order BOrder = col_major> struct gemm {
-  static_assert(!is_integer<Out> || (is_integer<In> && std::is_same_v<Out, i32>),
-                "Make Out a float type, or i32 for integer inputs.");
   using scalar = sum_type<Out>;
   static constexpr bool can_split_k = true;
 
@@ -42,6 +40,10 @@ template <class In, class Out = In, order AOrder = row_major, order BOrder = col
     check_result("d", d, feed());
     if (beta != 0) check_result("c", c, feed());
   }
+
+  // Last, since clang drops the members after an assertion that fails, and then misses each of them.
+  static_assert(!is_integer<Out> || (is_integer<In> && std::is_same_v<Out, i32>),
+                "Make Out a float type, or i32 for integer inputs.");
 };
 
 }  // namespace tile

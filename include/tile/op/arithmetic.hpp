@@ -28,12 +28,22 @@ namespace detail {
 template <class A, class B> struct common_value;
 template <any_tile A, class B> struct common_value<A, B> : std::type_identity<typename A::value_type> {};
 template <class A, any_tile B> struct common_value<A, B> : std::type_identity<typename B::value_type> {};
+template <in_flight A, class B>
+  requires(!any_tile<B>)
+struct common_value<A, B> : std::type_identity<typename A::value_type> {};
+template <class A, in_flight B>
+  requires(!any_tile<A> && !in_flight<A>)
+struct common_value<A, B> : std::type_identity<typename B::value_type> {};
 template <any_tile A, any_tile B> struct common_value<A, B> {
   using first = typename A::value_type;
   using second = typename B::value_type;
   using type =
       std::conditional_t<std::is_same_v<first, second>, first, decltype(sum_type<first>{} + sum_type<second>{})>;
 };
+
+template <class A, class B> inline constexpr bool shapes_agree = true;
+template <any_tile A, any_tile B>
+inline constexpr bool shapes_agree<A, B> = broadcasts_to(A::layout, B::layout) || broadcasts_to(B::layout, A::layout);
 
 // Integers are computed in 64 bits and then wrap, as they do in the matrix instructions. Narrow floats go through f32.
 template <class T> using computed_as = std::conditional_t<is_integer<T>, i64, sum_type<T>>;
@@ -44,6 +54,7 @@ template <class T> using computed_as = std::conditional_t<is_integer<T>, i64, su
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define TILE_ELEMENTWISE(NAME, RESULT, EXPRESSION)                                                               \
   template <class A, class B, class T = typename detail::common_value<A, B>::type> TILE_FN auto NAME(A a, B b) { \
+    static_cast<void>(enforce<detail::shapes_agree<A, B>, rules::same_shapes.id>{});                             \
     return map(                                                                                                  \
         [](auto first, auto second) {                                                                            \
           const auto x = number_cast<detail::computed_as<T>>(first);                                             \

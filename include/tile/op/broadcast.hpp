@@ -27,13 +27,14 @@ constexpr distribution merge_groups(distribution layout, coord group, bool keep)
 // column go on for ever, so one value serves as a whole vector.
 template <class Target, distribution Layout, coord Group, class T, order Order>
 TILE_FN register_tile<Target, std::remove_const_t<T>, Layout> load_broadcast(const matrix<T, Order>& from,
-                                                                             position origin) {
+                                                                             position origin, call_site site = {}) {
   // Offsets within the tile are 32-bit, and held to what is left of the matrix.
   const auto first = [](i64 start, int group, i64 count) {
     return lesser<i64>(static_cast<u64>(start) / greater(group, 1), count - 1);
   };
   constexpr coord group = Group;
   const auto corner = window(from, {first(origin.row, group.row, from.rows), first(origin.col, group.col, from.cols)});
+  TILE_TRACE(site, traced(corner));
   constexpr coord size{Layout.rows(), Layout.cols()};
   const coord visible = corner.visible(size.row, size.col);
   const auto offset = [](int at, int group, int count) {
@@ -43,15 +44,17 @@ TILE_FN register_tile<Target, std::remove_const_t<T>, Layout> load_broadcast(con
   TILE_UNROLL
   for (int i = 0; i < distinct.size; ++i) {
     const coord at = distinct.coord_of(i);
-    distinct.values.set(
-        i, corner.data()[from.offset(offset(at.row, group.row, visible.row), offset(at.col, group.col, visible.col))]);
+    distinct.values.set(i, read_element(corner.data() + from.offset(offset(at.row, group.row, visible.row),
+                                                                    offset(at.col, group.col, visible.col))));
   }
   return {convert<detail::merge_groups(Layout, Group, true)>(distinct).values};
 }
 
 // The same for a value in each column, from one contiguous row: a lane loads its runs whole.
 template <class Target, distribution Layout, class T>
-TILE_FN register_tile<Target, std::remove_const_t<T>, Layout> load_row(const matrix<T>& from, position origin) {
+TILE_FN register_tile<Target, std::remove_const_t<T>, Layout> load_row(const matrix<T>& from, position origin,
+                                                                       call_site site = {}) {
+  TILE_TRACE(site, traced(from, origin));
   using row_tile = register_tile<Target, std::remove_const_t<T>, one_per_col(Layout)>;
   constexpr int length = detail::global_run<T>(row_tile::layout);
   constexpr int cols = Layout.cols();
@@ -70,7 +73,7 @@ TILE_FN register_tile<Target, std::remove_const_t<T>, Layout> load_row(const mat
       TILE_NO_UNROLL
       for (int e = length - 1; e >= 0; --e) {
         if constexpr (length > 1) detail::shift_up(run);
-        run.set(0, line.data[lesser(origin.col + values.coord_of(i * length).col + e, line.cols - 1)]);
+        run.set(0, read_element(line.data + lesser(origin.col + values.coord_of(i * length).col + e, line.cols - 1)));
       }
       values.values.set_run(i, run);
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <arch/core/byte_permute.hpp>
+#include <arch/core/rules.hpp>
 #include <tile/core/register_tile.hpp>
 
 namespace tile {
@@ -33,7 +34,6 @@ constexpr bool keeps_words(const digits& sources, int values_per_word) {
 
 template <distribution To, class Target, class T, distribution From>
 TILE_FN register_tile<Target, T, To> move_registers(const register_tile<Target, T, From>& tile) {
-  static_assert(holds_all(From.registers, To.registers), "The two distributions describe different tiles.");
   constexpr digits sources = source_digits(From.registers, To.registers);
   constexpr int per_word = 32 / bits_of<T>;
   register_tile<Target, T, To> result{};
@@ -131,18 +131,30 @@ constexpr lane_step next_lane_step(const distribution& from, const distribution&
   return step;
 }
 
+// Follows convert's steps, so that a failure is found before the first of them is compiled.
+constexpr rule why_not_convertible(distribution from, const distribution& to) {
+  if (from.waves != to.waves) return rules::same_waves;
+  while (from.lanes != to.lanes) {
+    const lane_step step = next_lane_step(from, to);
+    if (step.lane_bit < 0) return rules::same_tile;
+    from = lane_swapped_with_last_register(register_last(from, step.incoming), step.lane_bit);
+  }
+  return holds_all(from.registers, to.registers) ? rule{} : rules::same_tile;
+}
+
 }  // namespace detail
 
 template <distribution To, class Target, class T, distribution From>
 TILE_FN register_tile<Target, T, To> convert(const register_tile<Target, T, From>& tile) {
-  static_assert(From.waves == To.waves, "convert keeps every element in its wave. Go through a shared tile instead.");
   if constexpr (From == To) {
     return tile;
+  } else if constexpr (constexpr int broken = detail::why_not_convertible(From, To).id; broken != 0) {
+    static_cast<void>(broken_rule<broken, void>{});
+    return {};
   } else if constexpr (From.lanes == To.lanes) {
     return detail::move_registers<To>(tile);
   } else {
     constexpr detail::lane_step step = detail::next_lane_step(From, To);
-    static_assert(step.lane_bit >= 0, "The two distributions describe different tiles.");
     return convert<To>(detail::trade_halves<step.lane_bit>(convert<detail::register_last(From, step.incoming)>(tile)));
   }
 }

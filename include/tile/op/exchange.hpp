@@ -12,10 +12,14 @@ template <int Bytes> struct lds_scratch {
 
 // Between any two distributions of a tile. The scratch is touched only if elements change waves.
 template <distribution To, class Target, class T, distribution From, int Bytes>
-TILE_FN register_tile<Target, T, To> convert(const register_tile<Target, T, From>& tile, lds_scratch<Bytes> scratch) {
-  static_assert(From.rows() == To.rows() && From.cols() == To.cols(),
-                "The two distributions describe different tiles.");
-  if constexpr (From.waves == To.waves) {
+TILE_FN register_tile<Target, T, To> convert(const register_tile<Target, T, From>& tile, lds_scratch<Bytes> scratch,
+                                             call_site site = {}) {
+  TILE_TRACE(site);
+  constexpr bool is_same_tile = From.rows() == To.rows() && From.cols() == To.cols();
+  if constexpr (!is_same_tile) {
+    static_cast<void>(enforce<is_same_tile, rules::same_tile.id>{});
+    return {};
+  } else if constexpr (From.waves == To.waves) {
     return convert<To>(tile);
   } else {
     static_assert(From.rows() * From.cols() * sizeof(T) <= Bytes,

@@ -3,8 +3,17 @@
 
 #include <tile/core/view.hpp>
 #include <tile/op/convert.hpp>
+#include <tile/op/in_flight.hpp>
 
 namespace tile {
+
+#ifdef TILE_BACKEND_EMULATOR
+// No address tells a view's element, so each access names its own.
+inline emu::traced_tile traced(position at, position origin) {
+  return {.first_row = at.row - origin.row, .first_col = at.col - origin.col};
+}
+template <class View> std::nullptr_t traced(const view_window<View>& /*window*/) { return nullptr; }
+#endif
 
 namespace detail {
 
@@ -63,6 +72,7 @@ TILE_FN void for_each_run(const view_window<View>& window, Visit visit) {
     const bool is_inside = at.row < view.rows && at.col < view.cols;
     auto* const data = is_inside ? view.address(view.row_part(at.row), view.col_part(at.col)) : nullptr;
     const int count = data != nullptr ? static_cast<int>(lesser<i64>(view.cols - at.col, Length)) : 0;
+    TILE_TRACE(call_site{}, traced(at, window.origin));
     TILE_INLINE_CALL visit(i, data, count, count == Length);
   }
 }
@@ -84,7 +94,7 @@ TILE_FN register_tile<Target, T, Layout> load_runs(const Window& from) {
       TILE_NO_UNROLL
       for (int e = count - 1; e >= 0; --e) {
         shift_up(run);
-        run.set(0, data[e]);
+        run.set(0, read_element(data + e));
       }
     }
     tile.values.set_run(i, run);
@@ -94,8 +104,6 @@ TILE_FN register_tile<Target, T, Layout> load_runs(const Window& from) {
 
 template <int Length, class Window, class Target, class T, distribution Layout>
 TILE_FN void store_runs(const Window& to, const register_tile<Target, T, Layout>& tile) {
-  static_assert(std::is_same_v<typename decltype(to.view)::value_type, T>,
-                "Cast the tile to the matrix's element type before you store it.");
   constexpr distribution ordered = columns_first(Layout, Length);
   const auto values = convert<ordered>(tile).values;
   if (!is_first_copy<Layout.waves>(wave_index<Target>())) return;
@@ -106,7 +114,7 @@ TILE_FN void store_runs(const Window& to, const register_tile<Target, T, Layout>
     } else if constexpr (Length > 1) {
       TILE_NO_UNROLL
       for (int e = 0; e < count; ++e) {
-        data[e] = run[0];
+        write_element(data + e, run[0]);
         shift_down(run);
       }
     }
@@ -114,25 +122,29 @@ TILE_FN void store_runs(const Window& to, const register_tile<Target, T, Layout>
 }
 
 // A run of a view whose values lie anywhere. The loop stays rolled, since each turn works out an address.
-template <class Vector, class View> TILE_FN Vector gather_run(const View& view, position at) {
+template <class Vector, class View> TILE_FN Vector gather_run(const view_window<View>& from, position at) {
+  const View& view = from.view;
   Vector run{};
   if (at.row >= view.rows) return run;
   const auto row = view.row_part(at.row);
   TILE_NO_UNROLL
   for (i64 col = lesser<i64>(at.col + Vector::size, view.cols) - 1; col >= at.col; --col) {
     const auto* const data = view.address(row, view.col_part(col));
+    TILE_TRACE(call_site{}, traced({at.row, col}, from.origin));
     shift_up(run);
-    run.set(0, data != nullptr ? *data : typename Vector::value_type{});
+    run.set(0, data != nullptr ? read_element(data) : typename Vector::value_type{});
   }
   return run;
 }
 
-template <class Vector, class View> TILE_FN void scatter_run(const View& view, position at, Vector run) {
+template <class Vector, class View> TILE_FN void scatter_run(const view_window<View>& to, position at, Vector run) {
+  const View& view = to.view;
   if (at.row >= view.rows) return;
   const auto row = view.row_part(at.row);
   TILE_NO_UNROLL
   for (i64 col = at.col; col < lesser<i64>(at.col + Vector::size, view.cols); ++col) {
-    if (auto* const data = view.address(row, view.col_part(col))) *data = run[0];
+    TILE_TRACE(call_site{}, traced({at.row, col}, to.origin));
+    if (auto* const data = view.address(row, view.col_part(col))) write_element(data, run[0]);
     shift_down(run);
   }
 }
@@ -140,7 +152,9 @@ template <class Vector, class View> TILE_FN void scatter_run(const View& view, p
 }  // namespace detail
 
 template <class Target, distribution Layout, class T, order Order>
-TILE_FN register_tile<Target, std::remove_const_t<T>, Layout> load(const tile_window<T, Order>& from) {
+TILE_FN register_tile<Target, std::remove_const_t<T>, Layout> load(const tile_window<T, Order>& from,
+                                                                   call_site site = {}) {
+  TILE_TRACE(site, traced(from));
   if constexpr (Order == col_major)
     return transposed(load<Target, transposed(Layout)>(transposed(from)));
   else
@@ -157,7 +171,9 @@ template <class Target, class Source> TILE_FN bool has_whole_runs(const Source& 
 }
 
 // Less code than load, for such a source.
-template <class Target, distribution Layout, class Window> TILE_FN auto load_whole_runs(const Window& from) {
+template <class Target, distribution Layout, class Window>
+TILE_FN auto load_whole_runs(const Window& from, call_site site = {}) {
+  TILE_TRACE(site, traced(from));
   using T = typename decltype(from.view)::value_type;
   if constexpr (decltype(from.view)::storage == col_major)
     return transposed(load_whole_runs<Target, transposed(Layout)>(transposed(from)));
@@ -166,33 +182,47 @@ template <class Target, distribution Layout, class Window> TILE_FN auto load_who
 }
 
 template <class Target, class T, order Order, class Value, distribution Layout>
-TILE_FN void store(const tile_window<T, Order>& to, const register_tile<Target, Value, Layout>& tile) {
-  if constexpr (Order == col_major)
+TILE_FN void store(const tile_window<T, Order>& to, const register_tile<Target, Value, Layout>& tile,
+                   call_site site = {}) {
+  TILE_TRACE(site, traced(to));
+  if constexpr (!std::is_same_v<T, Value>)
+    static_cast<void>(enforce<std::is_same_v<T, Value>, rules::stores_own_type.id>{});
+  else if constexpr (Order == col_major)
     store(transposed(to), transposed(tile));
   else
     detail::store_runs<detail::global_run<T>(Layout)>(to, tile);
 }
 
 template <class Target, distribution Layout, class View, class T = typename View::value_type>
-TILE_FN register_tile<Target, T, Layout> load(const view_window<View>& from) {
+TILE_FN register_tile<Target, T, Layout> load(const view_window<View>& from, call_site site = {}) {
+  TILE_TRACE(site);
   constexpr int length = detail::global_run<T>(Layout);
   if (from.view.has_runs(length) && from.origin.col % length == 0)
     return detail::load_runs<Target, Layout, T, length>(from);
   register_tile<Target, T, columns_first(Layout, length)> tile{};
   TILE_UNROLL
   for (int i = 0; i < tile.size / length; ++i)
-    tile.values.set_run(i, detail::gather_run<vector<T, length>>(from.view, from.origin + tile.coord_of(i * length)));
+    tile.values.set_run(i, detail::gather_run<vector<T, length>>(from, from.origin + tile.coord_of(i * length)));
   return convert<Layout>(tile);
 }
 
 template <class Target, class View, class T, distribution Layout>
-TILE_FN void store(const view_window<View>& to, const register_tile<Target, T, Layout>& tile) {
-  constexpr int length = detail::global_run<T>(Layout);
-  if (to.view.has_runs(length) && to.origin.col % length == 0) return detail::store_runs<length>(to, tile);
-  const auto ordered = convert<columns_first(Layout, length)>(tile);
-  TILE_UNROLL
-  for (int i = 0; i < tile.size / length; ++i)
-    detail::scatter_run(to.view, to.origin + ordered.coord_of(i * length), ordered.values.template run<length>(i));
+TILE_FN void store(const view_window<View>& to, const register_tile<Target, T, Layout>& tile, call_site site = {}) {
+  TILE_TRACE(site);
+  constexpr bool is_cast = std::is_same_v<typename View::value_type, T>;
+  static_cast<void>(enforce<is_cast, rules::stores_own_type.id>{});
+  if constexpr (is_cast) {
+    constexpr int length = detail::global_run<T>(Layout);
+    if (to.view.has_runs(length) && to.origin.col % length == 0) return detail::store_runs<length>(to, tile);
+    const auto ordered = convert<columns_first(Layout, length)>(tile);
+    TILE_UNROLL
+    for (int i = 0; i < tile.size / length; ++i)
+      detail::scatter_run(to, to.origin + ordered.coord_of(i * length), ordered.values.template run<length>(i));
+  }
+}
+
+template <class Destination, in_flight Sum> TILE_FN void store(const Destination& /*to*/, const Sum& /*sum*/) {
+  static_cast<void>(enforce<!in_flight<Sum>, rules::is_settled.id>{});
 }
 
 }  // namespace tile

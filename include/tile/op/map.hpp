@@ -3,18 +3,24 @@
 
 #include <arch/core/pair_arithmetic.hpp>
 #include <tile/op/convert.hpp>
+#include <tile/op/in_flight.hpp>
 
 namespace tile {
+
+constexpr bool broadcasts_to(const distribution& from, const distribution& to) {
+  return (from.rows() == 1 || from.rows() == to.rows()) && (from.cols() == 1 || from.cols() == to.cols());
+}
 
 // A vector repeated along the axis that it lacks. A whole tile is only put in To's order.
 template <distribution To, class Target, class T, distribution From>
 TILE_FN register_tile<Target, T, To> broadcast(const register_tile<Target, T, From>& tile) {
+  constexpr bool fits = broadcasts_to(From, To);
   if constexpr (From == To) {
     return tile;
+  } else if constexpr (!fits) {
+    static_cast<void>(enforce<fits, rules::same_shapes.id>{});
+    return {};
   } else {
-    constexpr coord size{From.rows(), From.cols()};
-    static_assert((size.row == 1 || size.row == To.rows()) && (size.col == 1 || size.col == To.cols()),
-                  "The tiles' shapes differ: make each the same size, or one row or column of it.");
     constexpr distribution repeated = map_steps(
         To, [](coord step) { return coord{From.rows() == 1 ? 0 : step.row, From.cols() == 1 ? 0 : step.col}; });
     return {convert<repeated>(tile).values};
@@ -57,10 +63,16 @@ TILE_FN auto map_values(Function function, const Values&... values) {
 
 // Calls function(values...) for each element. Operands are tiles, vectors and numbers; the result is like the largest.
 template <class Function, class... Operands>
-  requires(any_tile<Operands> || ...)
+  requires((any_tile<Operands> || ...) && !(in_flight<Operands> || ...))
 TILE_FN auto map(Function function, const Operands&... operands) {
   using shape = typename detail::largest<Operands...>::type;
   return detail::map_values<shape>(function, detail::values_like<shape>(operands)...);
+}
+
+template <class Function, class... Operands>
+  requires(in_flight<Operands> || ...)
+TILE_FN auto map(Function function, const Operands&... operands) {
+  return map(function, refuse_in_flight(operands)...);
 }
 
 // Calls function(value, coord), with each element's place in the tile.
@@ -108,5 +120,7 @@ TILE_FN register_tile<Target, To, Layout> cast(const register_tile<Target, From,
     return map([](From x) { return number_cast<To>(x); }, tile);
   }
 }
+
+template <class To, in_flight Sum> TILE_FN auto cast(const Sum& sum) { return cast<To>(refuse_in_flight(sum)); }
 
 }  // namespace tile

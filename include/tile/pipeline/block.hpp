@@ -7,10 +7,17 @@
 
 namespace tile {
 
-// Adds one slice of the product to an accumulator. Further arguments scale it: see docs/gemm.md.
-template <class Accumulator, class Left, class Right, class... Scales>
-TILE_FN void mma(Accumulator& sum, const Left& a, const Right& b, const Scales&... scales) {
-  sum.add_product(a, b, scales...);
+// Adds one slice of the product to an accumulator.
+template <class Accumulator, class Left, class Right>
+TILE_FN void mma(Accumulator& sum, const Left& a, const Right& b, call_site site = {}) {
+  TILE_TRACE(site);
+  sum.add_product(a, b);
+}
+
+// Further arguments scale it: see docs/gemm.md.
+template <class Accumulator, class Left, class Right, class First, class... More>
+TILE_FN void mma(Accumulator& sum, const Left& a, const Right& b, const First& scales, const More&... more) {
+  sum.add_product(a, b, scales, more...);
 }
 
 // A kernel that reduces each row of its product says how the parts of a row combine: see docs/fused.md.
@@ -89,11 +96,19 @@ template <class Engine, class Kernel, bool MaySplit> class block {
 
   // Calls epilogue(piece, place) for pieces of a result that are small enough to leave registers for other inputs.
   template <class Tile, class Epilogue> TILE_FN void for_each_piece(const Tile& result, Epilogue epilogue) const {
-    visit_pieces<piece_limit>(Engine::access(), result, origin(), epilogue);
+    if constexpr (in_flight<Tile>)
+      refuse_in_flight(result);
+    else
+      visit_pieces<piece_limit>(Engine::access(), result, origin(), epilogue);
   }
 
-  template <class Destination, class Tile> TILE_FN void store(const Destination& to, const Tile& result) const {
-    for_each_piece(result, [&](const auto& piece, auto place) { place.store(to, piece); });
+  template <class Destination, class Tile>
+  TILE_FN void store(const Destination& to, const Tile& result, call_site site = {}) const {
+    TILE_TRACE(site);
+    if constexpr (in_flight<Tile>)
+      refuse_in_flight(result);
+    else
+      for_each_piece(result, [&](const auto& piece, auto place) { place.store(to, piece); });
   }
 
   // The same for an accumulator, with two pieces if there are two B operands. If the tile is split along K, the

@@ -3,7 +3,7 @@
 
 #include <arch/core/instruction_list.hpp>
 #include <arch/core/lane_mma.hpp>
-#include <tile/core/rules.hpp>
+#include <arch/core/rules.hpp>
 #include <tile/pipeline/product.hpp>
 #include <tile/pipeline/tile_shape.hpp>
 

@@ -52,21 +52,35 @@ template <class Access, class Tile> struct tile_place {
   position origin;
 
   // `from` and `to` are matrices or views.
-  template <class Source> TILE_FN auto load(const Source& from) const {
+  template <class Source> TILE_FN auto load(const Source& from, call_site site = {}) const {
+    TILE_TRACE(site);
     return access.template load<target_type, Tile::layout>(window(from, origin));
   }
 
-  template <class Destination, class Values> TILE_FN void store(const Destination& to, const Values& values) const {
-    access.store(window(to, origin), values);
+  template <class Destination, class Values>
+  TILE_FN void store(const Destination& to, const Values& values, call_site site = {}) const {
+    TILE_TRACE(site);
+    // Checked here too, where the compiler's notes start at the kernel's line.
+    constexpr bool is_cast = std::is_same_v<typename Destination::value_type, typename Values::value_type>;
+    if constexpr (in_flight<Values>)
+      refuse_in_flight(values);
+    else if constexpr (!is_cast)
+      static_cast<void>(enforce<is_cast, rules::stores_own_type.id>{});
+    else
+      access.store(window(to, origin), values);
   }
 
   // A value for each row, from one column of `from`.
-  template <class T, order Order> TILE_FN auto per_row(const matrix<T, Order>& from, i64 column = 0) const {
+  template <class T, order Order>
+  TILE_FN auto per_row(const matrix<T, Order>& from, i64 column = 0, call_site site = {}) const {
+    TILE_TRACE(site);
     return load_broadcast<target_type, Tile::layout, coord{1, 0}>(from, {origin.row, column});
   }
 
   // A value for every Group columns, from one row of `from`.
-  template <int Group = 1, class T, order Order> TILE_FN auto per_col(const matrix<T, Order>& from, i64 row = 0) const {
+  template <int Group = 1, class T, order Order>
+  TILE_FN auto per_col(const matrix<T, Order>& from, i64 row = 0, call_site site = {}) const {
+    TILE_TRACE(site);
     static_assert(Group == 1 || Tile::layout.cols() % Group == 0 || Group % Tile::layout.cols() == 0,
                   "The tile cuts the groups of columns unevenly: make n a power of two.");
     if constexpr (Group == 1 && Order == row_major)
@@ -85,7 +99,8 @@ template <class Access, class Tile> struct tile_place {
 
   // Stores a column vector, such as a reduction's, into one column of `to`.
   template <class Destination, class Values>
-  TILE_FN void store_per_row(const Destination& to, const Values& values, i64 column = 0) const {
+  TILE_FN void store_per_row(const Destination& to, const Values& values, i64 column = 0, call_site site = {}) const {
+    TILE_TRACE(site);
     static_assert(Values::layout.cols() == 1, "store_per_row takes one value for each row: reduce the tile first.");
     if (is_first_copy<Values::layout.lanes>(lane_index<target_type>()))
       tile::store(window(to, {origin.row, column}), values);

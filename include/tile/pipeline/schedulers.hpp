@@ -4,7 +4,7 @@
 // every run, no memory has to start as zero, and no block waits for another.
 #pragma once
 
-#include <tile/core/rules.hpp>
+#include <arch/core/rules.hpp>
 #include <tile/pipeline/problems.hpp>
 
 namespace tile {
@@ -102,7 +102,8 @@ struct stream_k {
 
 template <class Kernel, class Scheduler>
 work_plan plan_work(const Kernel& kernel, coord tile_size, int step_k, u32 slots, const Scheduler& scheduler) {
-  static_cast<void>(broken_rule < Scheduler::splits && !splits_along_k<Kernel> ? rules::splits_k.id : 0, void > {});
+  constexpr bool can_split = !Scheduler::splits || splits_along_k<Kernel>;
+  static_cast<void>(enforce<can_split, rules::splits_k.id>{});
   using feed_type = feed_of<Kernel>;
   static_assert(!several_problems<Kernel> || (!feed_type::changes_a && !feed_type::changes_b &&
                                               (!feed_type::a_is_view || sizes_of<Kernel> != sizes::uniform)),

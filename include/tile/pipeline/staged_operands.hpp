@@ -56,16 +56,19 @@ template <class Mma, class Left, class Right> struct staged_buffers {
   TILE_FN u32 a_in(int buffer) const { return a_address + buffer * Left::buffer_bytes; }
   TILE_FN u32 b_in(int buffer) const { return b_address + buffer * Right::buffer_bytes; }
 
-  TILE_FN void write(int buffer, const fetched_step& fetched) const {
+  TILE_FN void write(int buffer, const fetched_step& fetched, call_site site = {}) const {
+    TILE_TRACE(site);
     if (fetched.a_is_mine) Left::write(a_in(buffer), fetched.a);
     if (fetched.b_is_mine) Right::write(b_in(buffer), fetched.b);
   }
 
-  TILE_FN slice read(int buffer, int part) const {
+  TILE_FN slice read(int buffer, int part, call_site site = {}) const {
+    TILE_TRACE(site);
     return {Left::read(a_in(buffer), part), Right::read(b_in(buffer), part)};
   }
 
-  TILE_FN read_step read_all(int buffer) const {
+  TILE_FN read_step read_all(int buffer, call_site site = {}) const {
+    TILE_TRACE(site);
     read_step all;
     TILE_UNROLL
     for (int part = 0; part < slices; ++part) all.parts[part] = read(buffer, part);
@@ -124,20 +127,23 @@ template <class Mma, class Left, class Right> struct staged_operands : staged_bu
   turn b_turn;
   int waves;
 
-  TILE_FN typename staged_operands::fetched_step fetch(bool live) {
+  TILE_FN typename staged_operands::fetched_step fetch(bool live, call_site site = {}) {
+    TILE_TRACE(site);
     const bool a_is_mine = a_turn.next();
     const bool b_is_mine = b_turn.next();
     return {Left::fetch(a, live && a_is_mine), Right::fetch(b, live && b_is_mine), a_is_mine, b_is_mine};
   }
 
   // Waits count copies, so every wave makes all of them, whoever's turn it is.
-  TILE_FN void start_copy(int buffer, bool live) {
+  TILE_FN void start_copy(int buffer, bool live, call_site site = {}) {
+    TILE_TRACE(site);
     Left::start_copy(a, this->a_in(buffer), live);
     Right::start_copy(b, this->b_in(buffer), live);
     staged_operands::target_type::commit_copies();
   }
 
-  template <int InFlight> TILE_FN static void wait_for_copies() {
+  template <int InFlight> TILE_FN static void wait_for_copies(call_site site = {}) {
+    TILE_TRACE(site);
     staged_operands::target_type::template wait_for_copies<InFlight, loads>();
   }
 };

@@ -1,9 +1,9 @@
 // The sizes of Hopper's ring of buffers, and the rules that they must obey.
 #pragma once
 
+#include <arch/core/rules.hpp>
 #include <arch/nvptx/tma.hpp>
 #include <arch/nvptx/wgmma.hpp>
-#include <tile/core/rules.hpp>
 #include <tile/pipeline/pipeline_config.hpp>
 #include <tile/pipeline/product.hpp>
 #include <tile/pipeline/staged_store.hpp>

@@ -1,7 +1,7 @@
 // Whether a target can run a product with a pipeline's config. The answer is the same at compile time and at run time.
 #pragma once
 
-#include <tile/core/rules.hpp>
+#include <arch/core/rules.hpp>
 #include <tile/pipeline/instruction_choice.hpp>
 #include <tile/pipeline/pipeline_config.hpp>
 #include <tile/pipeline/policies.hpp>

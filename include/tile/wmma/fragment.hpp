@@ -101,16 +101,12 @@ template <class Target, class Use, int M, int N, int K, class T, class DataLayou
 
   // The way to and from the operations on tiles.
   TILE_FN tile_type as_tile() const {
-    expect_support();
+    static_cast<void>(enforce<is_supported, rules::has_fragment.id>{});
     return {accumulator_packing<spacing>::pack(registers::read(&x))};
   }
   TILE_FN void assign(const tile_type& tile) {
-    expect_support();
+    static_cast<void>(enforce<is_supported, rules::has_fragment.id>{});
     accumulator_packing<spacing>::unpack(tile.values).write(&x);
-  }
-
-  static constexpr void expect_support() {
-    static_assert(is_supported, "This target has no fragment of this type and size: see tile-profiler instructions.");
   }
 };
 
@@ -151,11 +147,18 @@ TILE_FN void mma_sync(basic_fragment<Target, accumulator, M, N, K, D, DLayout>& 
     d.assign(cast<number_of<D>>(sum.as_tile()));
   } else if constexpr (!detail::is_supported<Target, number_of<A>, number_of<B>, number_of<C>, M, N, K, Flags>) {
     static_assert(sizeof(Target) == 0,
-                  "This target has no product of these types and flags: see tile-profiler instructions.");
+                  "Use types and flags that this target can multiply: see tile-profiler instructions.");
   } else if constexpr (!one_of<Target, detail::host_pass>) {
     using product = detail::wave_product<Target, number_of<A>, number_of<B>, number_of<C>, M, N, K, Flags>;
     product::multiply(a.as_tile(), b.as_tile(), product::registers::read(&c.x)).write(&d.x);
   }
+}
+
+// Less specialized, so it is chosen only if the fragments do not go together.
+template <class Flags = arch::default_flags, class D, class A, class B, class C>
+  requires any_fragment<D>
+TILE_FN void mma_sync(D& /*d*/, const A& /*a*/, const B& /*b*/, const C& /*c*/, call_site /*site*/ = {}) {
+  static_cast<void>(enforce<!any_fragment<D>, rules::fragments_match.id>{});
 }
 
 }  // namespace tile::wmma

@@ -1,4 +1,5 @@
-// What a pipeline's config must obey. Each rule's sentence is both a value and the text of a compile error.
+// What instructions, operations on tiles and pipelines' configs must obey. Each rule's sentence is both a value and the
+// text of a compile error.
 #pragma once
 
 #include <string_view>
@@ -16,6 +17,9 @@ struct rule {
 
 // Instantiating this with a rule's id is that rule's compile error. The target shows in the compiler's note.
 template <int Id, class Target, bool Holds = false> struct broken_rule {};
+
+// For code that is compiled for many targets and pipelines: however many of them break the rule, it is one error.
+template <bool Holds, int Id> using enforce = broken_rule<Holds ? 0 : Id, void>;
 
 // The condition is the macro's argument, since clang then says nothing of the macro.
 // NOLINTBEGIN(bugprone-macro-parentheses)
@@ -63,6 +67,19 @@ TILE_RULE(k_is_swizzled_row, "Make k 128 bytes of B: 64, 128 or 256 numbers.");
 TILE_RULE(cluster_shares_evenly, "Use a smaller cluster: its blocks cannot share the operands evenly.");
 TILE_RULE(two_b_by_halves, "For two B operands, make n a power of two and let the waves split m.");
 TILE_RULE(view_is_unshared, "Make cluster_n 1: blocks cannot share a view.");
+
+TILE_RULE(has_instruction, "Use types, a shape and flags that this target has: tile-profiler instructions lists them.");
+TILE_RULE(fp8_is_fnuz, "Use e4m3fnuz or e5m2fnuz: this target's instructions read fp8 in the FNUZ flavour.");
+TILE_RULE(fp8_is_ocp, "Use e4m3 or e5m2: this target's instructions read fp8 in the OCP flavour.");
+TILE_RULE(has_fragment, "Use a type and size of fragment that this target has: see tile-profiler instructions.");
+TILE_RULE(is_settled, "Call get() on the accumulator, or use block.finish: until then its sum may be in flight.");
+TILE_RULE(stores_own_type, "Cast the tile to the destination's element type before you store it.");
+TILE_RULE(same_shapes, "Make each tile the same size, or one row or column of it: their shapes differ.");
+TILE_RULE(same_tile, "Convert to a distribution of the same tile: this one holds other elements.");
+TILE_RULE(same_waves, "Pass block.scratch(), or go through a shared tile: these elements would change waves.");
+TILE_RULE(fits_shared_tile, "Make the shared tile at least as large as the register tile.");
+TILE_RULE(fragments_match,
+          "Give mma_sync an accumulator, a matrix_a, a matrix_b and an accumulator of one M, N and K.");
 
 #undef TILE_RULE
 

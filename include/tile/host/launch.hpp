@@ -105,8 +105,7 @@ template <class Pipeline, class Scheduler> struct scheduled_pipeline {
   Pipeline pipeline{};
 
   template <class Target, class Kernel> static constexpr rule why_invalid() {
-    return Scheduler::splits && !splits_along_k<Kernel> ? rules::splits_k
-                                                        : why_launch_is_invalid<Target, Kernel, Pipeline>();
+    return why_schedule_is_invalid<Target, Kernel, Pipeline, Scheduler>();
   }
 
   template <class Target, class Context, class Kernel> void launch(Context& context, const Kernel& kernel) const {

@@ -13,6 +13,10 @@ template <class Pipeline> struct well_scheduled {
   static constexpr bool may_split =
       splits_along_k<Kernel> && (Pipeline::is_persistent || Pipeline::shape.m * Pipeline::shape.n <= 64 * 128);
 
+  template <class Target, class Kernel> static constexpr rule why_invalid() {
+    return why_launch_is_invalid<Target, Kernel, Pipeline>();
+  }
+
   template <class Target, class Context, class Kernel>
   static estimate estimate_for(const Context& context, const Kernel& kernel, const problem_traits& problem) {
     if (!Pipeline::can_address(kernel.feed())) return {3e38F, 1};
@@ -29,8 +33,17 @@ template <class Pipeline> struct well_scheduled {
   }
 };
 
-// These two let one type name a whole config, as the profiler prints it.
+template <class Target, class Kernel, class Pipeline, class Scheduler> constexpr rule why_schedule_is_invalid() {
+  return Scheduler::splits && !splits_along_k<Kernel> ? rules::splits_k
+                                                      : why_launch_is_invalid<Target, Kernel, Pipeline>();
+}
+
+// A scheduler as part of a type, so that one type names a whole config.
 template <class Pipeline, class Scheduler, int... Count> struct with_scheduler {
+  template <class Target, class Kernel> static constexpr rule why_invalid() {
+    return why_schedule_is_invalid<Target, Kernel, Pipeline, Scheduler>();
+  }
+
   template <class Target, class Context, class Kernel> static void launch(Context& context, const Kernel& kernel) {
     Pipeline::template launch<Target>(context, kernel, Scheduler{Count...});
   }
@@ -67,6 +80,19 @@ struct default_pipeline {
                         [&]<class Pipeline>(std::type_identity<Pipeline> /*candidate*/) {
                           if (before-- == 0) well_scheduled<Pipeline>::template launch<Target>(context, kernel);
                         });
+  }
+};
+
+// A pipeline for one target of a program that may have others. Those keep their defaults.
+template <class Tuned, class Pipeline> struct tuned_for {
+  template <class Target> using choice = std::conditional_t<std::is_same_v<Target, Tuned>, Pipeline, default_pipeline>;
+
+  template <class Target, class Kernel> static constexpr rule why_invalid() {
+    return why_launch_is_invalid<Target, Kernel, choice<Target>>();
+  }
+
+  template <class Target, class Context, class Kernel> static void launch(Context& context, const Kernel& kernel) {
+    choice<Target>::template launch<Target>(context, kernel);
   }
 };
 

@@ -14,6 +14,7 @@ namespace tile {
 template <class ShapeConstant, class OptionsConstant, class Policies> struct producer_consumer_pipeline {
   static constexpr tile_shape shape = ShapeConstant::value;
   static constexpr tma_options options = OptionsConstant::value;
+  using policies = Policies;
   static constexpr pipeline_config config{
       pipeline_kind::tma, shape,        options.stages, 1, level::workgroup, options.cluster_m,
       options.cluster_n,  options.teams};

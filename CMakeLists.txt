@@ -22,6 +22,7 @@ target_compile_features(wavetile INTERFACE cxx_std_20)
 target_link_libraries(wavetile INTERFACE Boost::headers $<TARGET_NAME_IF_EXISTS:Boost::context> Threads::Threads)
 
 include(cmake/backends.cmake)
+include(cmake/tuner.cmake)
 
 if(WAVETILE_BUILD_PROGRAMS)
   include(cmake/warnings.cmake)

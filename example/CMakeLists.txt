@@ -9,3 +9,5 @@ if(NOT WAVETILE_BACKEND STREQUAL "emu")
   add_library(torch-operator SHARED torch_operator.cpp)
   wavetile_kernels(torch-operator)
 endif()
+
+wavetile_tuner(example-tune HEADER tune.hpp RECIPE bias_relu_recipe)

@@ -2,9 +2,11 @@ find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-add_executable(tile-profiler main.cpp executor.cpp files.cpp gemm_command.cpp gemm_data.cpp numbers.cpp report.cpp
-                             safetensors.cpp suites.cpp)
-target_link_libraries(tile-profiler PRIVATE wavetile::wavetile CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+wavetile_add_sweep_library()
+add_executable(tile-profiler main.cpp gemm_command.cpp safetensors.cpp suites.cpp)
+target_link_libraries(tile-profiler PRIVATE wavetile-sweep CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+# They only read flags, and compile three times as fast this way.
+set_source_files_properties(main.cpp gemm_command.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 # Input, output, layouts, and which of the target's default pipelines are built: all, large and small, or small.
 set(gemm_kinds
@@ -18,7 +20,7 @@ list(FILTER gemm_kinds INCLUDE REGEX "${WAVETILE_PROFILER_KINDS}")
 # The kinds are dealt to a few source files, which compile in parallel. Each file costs a compiler pass for each target.
 function(add_profiler_kernels backend files)
   set(library profiler-${backend})
-  set(sources ${backend}_executor.cpp)
+  set(sources "")
   set(count 0)
   foreach(kind IN LISTS gemm_kinds)
     string(REGEX MATCH "(.*) (.*) (.*) (.*)" kind "${kind}")
@@ -44,14 +46,11 @@ endfunction()
 
 if(WAVETILE_BACKEND STREQUAL "emu")
   add_profiler_kernels(emu 8)
-  target_sources(tile-profiler PRIVATE no_gpu.cpp)
 else()
   add_profiler_kernels(gpu 8)
   if(TARGET Boost::context)
     # Enough of the emulator to run where the GPU is missing.
     add_profiler_kernels(emu 2 BACKEND emu TARGETS gfx942)
-  else()
-    target_sources(tile-profiler PRIVATE no_emulator.cpp)
   endif()
 endif()
 
@@ -62,8 +61,6 @@ if(WAVETILE_BACKEND STREQUAL "cuda")
   wavetile_kernels(profiler-offers)
   target_link_libraries(tile-profiler PRIVATE profiler-offers)
   set_source_files_properties(instructions_command.cpp PROPERTIES COMPILE_DEFINITIONS TILE_PROFILER_HAS_NVIDIA)
-  find_package(CUDAToolkit REQUIRED)
-  target_link_libraries(profiler-gpu PRIVATE CUDA::cublas CUDA::cublasLt)
 endif()
 
 if(WAVETILE_BACKEND STREQUAL "cuda")

@@ -1,5 +1,4 @@
-// cuBLAS as the peer of --compare, and cuBLASLt for 8-bit types. Both are column-major, so they are asked for D's
-// transpose, and both take C from D.
+// cuBLAS as the peer of --compare, and cuBLASLt for 8-bit types. Both take C from D.
 #pragma once
 
 #include <cublasLt.h>
@@ -7,6 +6,7 @@
 
 #include <map>
 
+#include "blas_problem.hpp"
 #include "gpu_timer.hpp"
 
 namespace tile::profiler {
@@ -35,31 +35,16 @@ class cublas_peer {
   static constexpr std::size_t workspace_bytes = 32 << 20;  // what cuBLAS's manual recommends for Hopper
 
   // A problem in cuBLAS's terms.
-  struct operands {
-    cublasOperation_t a_operation, b_operation;
-    i64 a_stride, b_stride, d_stride;
+  struct operands : blas_problem {
+    cublasOperation_t a_operation = turns_a ? CUBLAS_OP_T : CUBLAS_OP_N;
+    cublasOperation_t b_operation = turns_b ? CUBLAS_OP_T : CUBLAS_OP_N;
+    cublasComputeType_t compute = scalar.name == "i32"   ? CUBLAS_COMPUTE_32I
+                                  : scalar.name == "f64" ? CUBLAS_COMPUTE_64F
+                                                         : CUBLAS_COMPUTE_32F;
     cudaDataType_t input, output;
-    cublasComputeType_t compute;
-    const number_type& scalar;
-    f64 alpha = 0, beta = 0;  // their first bytes hold a value of the scalar type
 
     explicit operands(const gemm_arguments& p)
-        : a_operation(p.kind.a_order == row_major ? CUBLAS_OP_N : CUBLAS_OP_T),
-          b_operation(p.kind.b_order == row_major ? CUBLAS_OP_N : CUBLAS_OP_T),
-          a_stride(greater<i64>(p.kind.a_order == row_major ? p.k : p.m, 1)),
-          b_stride(greater<i64>(p.kind.b_order == row_major ? p.n : p.k, 1)),
-          d_stride(greater<i64>(p.n, 1)),
-          input(cuda_type(*p.kind.input)),
-          output(cuda_type(*p.kind.output)),
-          compute(input == CUDA_R_8I    ? CUBLAS_COMPUTE_32I
-                  : input == CUDA_R_64F ? CUBLAS_COMPUTE_64F
-                                        : CUBLAS_COMPUTE_32F),
-          scalar(number_type_named(input == CUDA_R_8I    ? "i32"
-                                   : input == CUDA_R_64F ? "f64"
-                                                         : "f32")) {
-      scalar.write(&alpha, 0, p.alpha);
-      scalar.write(&beta, 0, p.beta);
-    }
+        : blas_problem(p), input(cuda_type(*p.kind.input)), output(cuda_type(*p.kind.output)) {}
   };
 
   static void check(cublasStatus_t status) {

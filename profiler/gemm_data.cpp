@@ -45,13 +45,19 @@ host_matrix random_matrix(const number_type& type, i64 rows, i64 cols, order sto
   return matrix;
 }
 
-host_matrix with_order(host_matrix matrix, order storage) {
-  if (matrix.storage == storage) return matrix;
-  host_matrix result{matrix.type, matrix.rows, matrix.cols, storage};
-  parallel_for(matrix.rows, [&](i64 row) {
-    for (i64 col = 0; col < matrix.cols; ++col) result.set(row, col, matrix.at(row, col));
+host_matrix matrix_of(const number_type& type, i64 rows, i64 cols, order storage,
+                      const std::function<f64(i64, i64)>& value) {
+  host_matrix result{&type, rows, cols, storage};
+  parallel_for(rows, [&](i64 row) {
+    for (i64 col = 0; col < cols; ++col) result.set(row, col, value(row, col));
   });
   return result;
+}
+
+host_matrix with_order(host_matrix matrix, order storage) {
+  if (matrix.storage == storage) return matrix;
+  return matrix_of(*matrix.type, matrix.rows, matrix.cols, storage,
+                   [&](i64 row, i64 col) { return matrix.at(row, col); });
 }
 
 std::vector<f64> host_reference(const gemm_arguments& problem) {
@@ -60,6 +66,35 @@ std::vector<f64> host_reference(const gemm_arguments& problem) {
     parallel_for(reference.patches(), [&](i64 patch) { reference.compute(patch); });
   });
   return product;
+}
+
+std::vector<f64> exact_product(const executor& device, const host_matrix& a, const host_matrix& b) {
+  const auto problem = [&](const void* a_data, const void* b_data) {
+    return gemm_arguments{
+        {a.type, a.type, a.storage, b.storage}, a.rows, b.cols, a.cols, 1, 0, a_data, b_data, nullptr, nullptr};
+  };
+  const auto upload = [&](const host_matrix& matrix) {
+    std::shared_ptr<void> memory = device.allocate(matrix.bytes.size());
+    device.copy(memory.get(), matrix.bytes.data(), matrix.bytes.size());
+    return memory;
+  };
+  if (auto product = device.reference(problem(upload(a).get(), upload(b).get()))) return *std::move(product);
+  return host_reference(problem(a.bytes.data(), b.bytes.data()));
+}
+
+void error_sums::add(const number_type& type, f64 found, f64 expected, f64 allowed) {
+  if (std::isinf(found) && found == rounded(type, expected)) return;
+  const f64 distance = std::abs(found - expected);
+  within = within && std::isfinite(distance) && distance <= allowed;
+  difference += distance * distance;
+  reference += expected * expected;
+}
+
+verdict verdict_of(std::span<const error_sums> parts) {
+  error_sums total;
+  for (const error_sums& part : parts)
+    total = {total.difference + part.difference, total.reference + part.reference, total.within && part.within};
+  return {total.within, std::sqrt(total.reference == 0 ? total.difference : total.difference / total.reference)};
 }
 
 verdict judge(const gemm_data& data, const std::vector<f64>& product, const host_matrix& result) {
@@ -78,34 +113,21 @@ verdict judge(const gemm_data& data, const std::vector<f64>& product, const host
     drift += 0x1p-10;
   }
 
-  struct sums {
-    f64 difference = 0, reference = 0;
-    bool within = true;
-  };
-  std::vector<sums> by_row(result.rows);
+  std::vector<error_sums> by_row(result.rows);
   parallel_for(result.rows, [&](i64 row) {
-    sums total;
+    error_sums total;
     for (i64 col = 0; col < result.cols; ++col) {
       const f64 scaled = data.alpha * product[row * result.cols + col];
       const f64 added = data.beta == 0 ? 0 : data.beta * data.c.at(row, col);
       const f64 expected = scaled + added;
-      const f64 found = result.at(row, col);
-      if (std::isinf(found) && found == rounded(*result.type, expected)) continue;
       const f64 allowed = result.type->epsilon * (std::abs(expected) + result.type->smallest) +
                           drift * (std::abs(scaled) + std::abs(added)) +
                           walk * std::abs(data.alpha) * a_norms[row] * b_norms[col];
-      const f64 difference = std::abs(found - expected);
-      total.within = total.within && std::isfinite(difference) && difference <= allowed;
-      total.difference += difference * difference;
-      total.reference += expected * expected;
+      total.add(*result.type, result.at(row, col), expected, allowed);
     }
     by_row[row] = total;
   });
-
-  sums total;
-  for (const sums& row : by_row)
-    total = {total.difference + row.difference, total.reference + row.reference, total.within && row.within};
-  return {total.within, std::sqrt(total.reference == 0 ? total.difference : total.difference / total.reference)};
+  return verdict_of(by_row);
 }
 
 }  // namespace tile::profiler

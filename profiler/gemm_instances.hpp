@@ -1,21 +1,52 @@
 // The configs that are built into the profiler.
 #pragma once
 
-#include <tile/tile.hpp>
+#include <set>
 
+#include "gemm_recipe.hpp"
 #include "gemm_registry.hpp"
+#include "sweep/compiled_pipeline.hpp"
 
 namespace tile::profiler {
 
 enum class layout { rr, rc, cr, cc };
 enum class configs { small, two, all };
 
+// A default pipeline, with the workers that the cost model would choose, or with others. Both are the same kernel.
+template <class Pipeline> struct with_workers {
+  u32 workers;  // 0 lets the model choose
+
+  template <class Target, class Context, class Kernel> void launch(Context& context, const Kernel& kernel) const {
+    if constexpr (well_scheduled<Pipeline>::template may_split<Kernel>)
+      if (workers != 0) return Pipeline::template launch<Target>(context, kernel, stream_k{workers});
+    well_scheduled<Pipeline>::template launch<Target>(context, kernel);
+  }
+};
+template <class Pipeline> struct unscheduled<with_workers<Pipeline>> : std::type_identity<Pipeline> {};
+
+// The numbers of workers that the model weighs and does not choose. 1 splits nothing.
+inline std::set<u32> other_splits(const cost_model& model) {
+  std::set<u32> workers{1};
+  model.for_each_split([&](u32 count) { workers.insert(count); });
+  workers.erase(model.best(true).workers);
+  return workers;
+}
+
+// For gfx942 and f16, a first sweep needs no compiler.
+using sampler =
+    type_list<register_staged<tile_shape{32, 32, 32, 1, 2}>, register_staged<tile_shape{32, 64, 64, 2, 2}>,
+              register_staged<tile_shape{64, 128, 32, 2, 2}, staging{1, 2}>,
+              register_staged<tile_shape{128, 128, 32, 2, 2}>, register_staged<tile_shape{128, 128, 32, 2, 2, 32}>,
+              register_staged<tile_shape{192, 128, 32, 2, 2}, staging{}, policies_with<wave_level, 8>>,
+              ping_pong<tile_shape{128, 256, 32, 2, 4}>, async_copy<tile_shape{128, 128, 32, 2, 2}>,
+              no_lds<tile_shape{64, 64, 32, 2, 2}>>;
+
 // Device tells apart the copies of this class that are compiled for different back ends.
 template <class In, class Out, layout Layout, configs Built, class Device = device> class gemm_registration {
   static constexpr order a_order = Layout == layout::rr || Layout == layout::rc ? row_major : col_major;
   static constexpr order b_order = Layout == layout::rr || Layout == layout::cr ? row_major : col_major;
-  using kernel = gemm<In, Out, a_order, b_order>;
-  using runtime_type = typename Device::runtime_type;
+  using recipe = gemm_recipe<In, Out, a_order, b_order>;
+  using kernel = kernel_of<recipe>;
 
  public:
   gemm_registration() {
@@ -23,23 +54,22 @@ template <class In, class Out, layout Layout, configs Built, class Device = devi
   }
 
  private:
-  static kernel kernel_of(const gemm_arguments& p) {
-    return {{static_cast<const In*>(p.a), p.m, p.k},      {static_cast<const In*>(p.b), p.k, p.n},
-            {static_cast<Out*>(p.d), p.m, p.n},           static_cast<typename kernel::scalar>(p.alpha),
-            static_cast<typename kernel::scalar>(p.beta), {static_cast<const Out*>(p.c), p.m, p.n}};
-  }
+  struct model_context {
+    int units;
+    int compute_units() const { return units; }
+  };
 
-  static std::vector<gemm_config> configs_for(const std::any& erased, gemm_arguments problem) {
-    std::vector<gemm_config> found;
-    const auto* runtime = std::any_cast<runtime_type>(&erased);
-    // Nothing is allocated yet. Only the alignment of the pointers counts here.
-    alignas(256) static char somewhere;
-    problem.a = problem.b = problem.c = problem.d = &somewhere;
+  static std::vector<built_in_config> configs_for(const device_facts& device, const problem_size& size) {
+    std::vector<built_in_config> found;
+#ifdef TILE_BACKEND_EMULATOR
+    if (!device.is_emulated()) return found;
+#else
+    if (device.is_emulated()) return found;
+#endif
     arch::for_each_type(type_list<TILE_TARGETS>{}, [&]<class Target>(std::type_identity<Target> /*target*/) {
       // Only gfx942 has instructions for the FNUZ types.
       if constexpr (!one_of<In, e4m3fnuz, e5m2fnuz> || Target::name == "gfx942") {
-        if (runtime != nullptr && Target::runs_on(runtime->processor()))
-          add_target<Target>(found, device_for<Target>(*runtime), kernel_of(problem));
+        if (Target::runs_on(device.processor)) add_target<Target>(found, device, kernel_from<recipe>(size));
       }
     });
     return found;
@@ -60,28 +90,46 @@ template <class In, class Out, layout Layout, configs Built, class Device = devi
 
   template <class... Pipelines> static int count_of(type_list<Pipelines...> /*list*/) { return sizeof...(Pipelines); }
 
+  template <class Target, class Pipeline> static kernel_opener opener(Pipeline pipeline) {
+    return [pipeline](const std::any& runtime) {
+      return std::unique_ptr<compiled_kernel>(new compiled_pipeline<recipe, Target, Pipeline>(runtime, pipeline));
+    };
+  }
+
   template <class Target>
-  static void add_target(std::vector<gemm_config>& found, const device_for<Target>& gpu, const kernel& problem) {
+  static void add_target(std::vector<built_in_config>& found, const device_facts& device, const kernel& problem) {
     // An H100 also runs sm_80's kernels. They are listed under that name, and are never the default.
     const std::string prefix = found.empty() ? "" : std::string(Target::name) + "_";
-    const auto add = [&]<class Pipeline>(Pipeline pipeline, const std::string& name, bool is_default) {
-      found.push_back({prefix + name, is_default && prefix.empty(), workspace_size(gpu, problem, pipeline),
-                       [gpu](const gemm_arguments& p) {
-                         launch(gpu, kernel_of(p), Pipeline{}, {p.workspace, p.workspace_bytes});
-                       }});
-    };
-
     using pipelines = decltype(built<Target>(default_pipelines<Target, kernel>{}));
-    const int chosen = fastest<Target>(gpu, problem, pipelines{});
+    const int chosen = prefix.empty() ? fastest<Target>(model_context{device.compute_units}, problem, pipelines{}) : -1;
     int index = 0;
     arch::for_each_type(pipelines{}, [&]<class Pipeline>(std::type_identity<Pipeline> /*pipeline*/) {
       const int place = count_of(pipelines{}) == 1 ? 1 : index;
-      const std::string size = std::to_string(Pipeline::shape.m) + "x" + std::to_string(Pipeline::shape.n);
-      add(well_scheduled<Pipeline>{}, place == 0 ? "large" : place == 1 ? "small" : size, index++ == chosen);
+      launch_config config = config_of(well_scheduled<Pipeline>{});
+      const std::string size = std::to_string(config.shape.m) + "x" + std::to_string(config.shape.n);
+      const std::string name = prefix + (place == 0 ? "large" : place == 1 ? "small" : size);
+      found.push_back({name, config, index++ == chosen, opener<Target>(with_workers<Pipeline>{0})});
+
+      // The emulator's few compute units say nothing of how a GPU should split K.
+      if (device.is_emulated() || !prefix.empty() || !well_scheduled<Pipeline>::template may_split<kernel>) return;
+      config.scheduler = "stream_k";
+      for (const u32 workers : other_splits(
+               {Pipeline::template traits<Target, feed_of<kernel>>(), traits_of(problem), device.compute_units})) {
+        config.split = workers;
+        found.push_back({name + "-stream_k" + std::to_string(workers), config, false,
+                         opener<Target>(with_workers<Pipeline>{workers})});
+      }
     });
+
     if constexpr ((Target::name == "gfx90a" || Target::name == "gfx942") && sizeof(In) == 2 && Layout == layout::rc &&
-                  Built == configs::all)
-      add(four_waves<In>{}, "four_waves", false);
+                  Built == configs::all) {
+      found.push_back({"four_waves", config_of(four_waves<In>{}), false, opener<Target>(four_waves<In>{})});
+      if constexpr (Target::name == "gfx942" && std::is_same_v<In, f16>)
+        arch::for_each_type(sampler{}, [&]<class Pipeline>(std::type_identity<Pipeline> /*pipeline*/) {
+          const launch_config config = config_of(Pipeline{});
+          found.push_back({config.name(), config, false, opener<Target>(Pipeline{})});
+        });
+    }
   }
 };
 

@@ -1,24 +1,13 @@
 #pragma once
 
-#include <any>
-#include <string>
-#include <vector>
-
-#include "gemm_arguments.hpp"
+#include "sweep/subject.hpp"
 
 namespace tile::profiler {
 
-struct gemm_config {
-  std::string name;
-  bool is_default;  // whether tile::launch picks it for this problem
-  std::size_t workspace_bytes;
-  gemm_launcher launch;
-};
-
-// One compiled kind of GEMM. It offers no config for a runtime of another back end.
+// One compiled kind of GEMM. It offers no config for a device of another back end.
 struct gemm_instances {
   gemm_kind kind;
-  std::vector<gemm_config> (*configs)(const std::any& runtime, gemm_arguments problem);
+  std::vector<built_in_config> (*configs)(const device_facts& device, const problem_size& size);
 };
 
 inline std::vector<gemm_instances>& gemm_registry() {

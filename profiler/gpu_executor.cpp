@@ -4,6 +4,8 @@
 
 #ifdef TILE_BACKEND_CUDA
 #include "cublas_peer.hpp"
+#elif defined(TILE_PROFILER_HAS_ROCBLAS)
+#include "rocblas_peer.hpp"
 #endif
 
 namespace tile::profiler {
@@ -69,6 +71,8 @@ class gpu_executor final : public runtime_executor<device> {
   std::optional<vendor_library> peer() const override {
 #ifdef TILE_BACKEND_CUDA
     return cublas_peer(*this, stream_.get());
+#elif defined(TILE_PROFILER_HAS_ROCBLAS)
+    return rocblas_peer(stream_.get());
 #else
     return std::nullopt;
 #endif

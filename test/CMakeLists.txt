@@ -73,9 +73,18 @@ endforeach()
 
 if(WAVETILE_BACKEND STREQUAL "emu")
   add_host_test(profiler_test)
-  target_sources(profiler_test PRIVATE ../profiler/gemm_data.cpp ../profiler/numbers.cpp)
-  target_link_libraries(profiler_test PRIVATE nlohmann_json::nlohmann_json)
-  target_compile_definitions(profiler_test PRIVATE PROFILER="$<TARGET_FILE:tile-profiler>")
+  add_host_test(sweep_test)
+  add_host_test(tuning_test)
+  wavetile_tuner(planted-tuner HEADER planted_kernel.hpp RECIPE planted_recipe)
+  add_dependencies(sweep_test planted-tuner example-tune)
+  foreach(test IN ITEMS profiler_test sweep_test)
+    target_link_libraries(${test} PRIVATE wavetile-sweep nlohmann_json::nlohmann_json)
+    target_compile_definitions(${test} PRIVATE PROFILER="$<TARGET_FILE:tile-profiler>" COMPILER="${CMAKE_CXX_COMPILER}"
+                               PLANTED_TUNER="$<TARGET_FILE:planted-tuner>" EXAMPLE_TUNER="$<TARGET_FILE:example-tune>")
+  endforeach()
+  foreach(test IN ITEMS profiler_test sweep_test tuning_test)
+    target_compile_options(${test} PRIVATE -O0) # they run no kernel themselves
+  endforeach()
   add_test(NAME defaults_fit COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -I${PROJECT_SOURCE_DIR}/include
                                      -idirafter ${Boost_INCLUDE_DIRS} ${CMAKE_CURRENT_SOURCE_DIR}/defaults_fit.cpp)
 else()

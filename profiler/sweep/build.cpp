@@ -1,0 +1,160 @@
+#include "build.hpp"
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+
+#include <future>
+#include <map>
+#include <set>
+#include <thread>
+
+#include "../files.hpp"
+#include "compile_cache.hpp"
+#include "machines.hpp"
+#include "progress.hpp"
+#include "toolchain.hpp"
+
+namespace tile::profiler {
+namespace {
+
+constexpr std::string_view exported = R"(extern "C" __attribute__((visibility("default")))
+void wavetile_entry)";
+
+std::string kernel_source(const std::string& recipe, const result& row) {
+  return fmt::format(R"(using swept_pipeline = {};
+{}(const std::any& runtime, std::unique_ptr<tile::profiler::compiled_kernel>& kernel) {{
+  kernel.reset(new tile::profiler::compiled_pipeline<{}, tile::{}, swept_pipeline>(runtime));
+}}
+)",
+                     row.cpp, exported, recipe, row.target);
+}
+
+std::string validator_source(const std::string& recipe, const std::string& target) {
+  return fmt::format(R"({}(const tile::pipeline_config& config, bool splits, std::string_view& reason) {{
+  reason = tile::profiler::reason_against<{}, tile::{}>(config, splits);
+}}
+)",
+                     exported, recipe, target);
+}
+
+// The library stays loaded.
+template <class... Arguments> auto* entry_of(const std::filesystem::path& library) {
+  void* const handle = dlopen(std::filesystem::absolute(library).c_str(), RTLD_NOW | RTLD_LOCAL);
+  void* const entry = handle == nullptr ? nullptr : dlsym(handle, "wavetile_entry");
+  if (entry == nullptr) throw error("cannot load a compiled config; delete it if it is damaged: ", dlerror());
+  return reinterpret_cast<void (*)(Arguments...)>(entry);
+}
+
+class builder {
+ public:
+  builder(const subject& kernel, const sweep_options& options, const device_facts& device, std::filesystem::path folder)
+      : kernel_(kernel), options_(options), device_(device), folder_(std::move(folder)) {}
+
+  std::string build(std::vector<job>& jobs) {
+    for (job& work : jobs) {
+      const std::string recipe = kernel_.recipe(work.task);
+      for (candidate& config : work.candidates) {
+        if (!config.open) validate(recipe, config);
+        if (config.row.state == status::pending) users_[kernel_source(recipe, config.row)].push_back(&config);
+      }
+    }
+    if (options_.estimate || (options_.sweeps() && device_.is_emulated())) open_listings();
+    if (libraries_ || listings_) compile_all();
+    return fmt::format("{}", fmt::join(products_, " "));
+  }
+
+ private:
+  using validator = void (*)(const pipeline_config&, bool, std::string_view&);
+
+  void open(std::optional<compile_cache>& cache, toolchain tools) const {
+    for (const auto* flags : {&kernel_.compiler_flags, &options_.compiler_flags})
+      tools.compiler.insert(tools.compiler.end(), flags->begin(), flags->end());
+    std::filesystem::create_directories(folder_);
+    cache.emplace(std::move(tools),
+                  fmt::format("#include <sweep/compiled_pipeline.hpp>\n#include \"{}\"\n", kernel_.header), folder_);
+  }
+
+  void open_listings() try { open(listings_, listing_toolchain(device_)); } catch (const error& failure) {
+    fmt::print(stderr, "The estimates do without registers and instruction counts: {}\n", failure.what());
+  }
+
+  // The rules depend on the target and on the kernel's types, so they too are compiled on demand, once for all configs.
+  void validate(const std::string& recipe, candidate& config) {
+    if (!libraries_) open(libraries_, library_toolchain(device_));
+    if (!validators_.contains(recipe)) {
+      const compiled_file file = libraries_->compile(validator_source(recipe, device_.target));
+      if (!file.failure.empty())
+        throw error("cannot compile the kernel: ", file.failure, " (see ", file.path.string(), ")");
+      validators_[recipe] = entry_of<const pipeline_config&, bool, std::string_view&>(file.path);
+    }
+    std::string_view reason;
+    validators_[recipe](config.config, config.config.scheduler.ends_with("_k"), reason);
+    config.row.reason = reason;
+    if (!reason.empty()) config.row.state = status::refused;
+  }
+
+  void compile_all() {
+    progress bar("compiling", users_.size());
+    auto next = users_.begin();
+    const auto work = [&] {
+      for (std::unique_lock lock(mutex_); next != users_.end(); bar.advance()) {
+        const auto& [source, users] = *next++;
+        lock.unlock();
+        const std::string product = compile(source, users);
+        lock.lock();
+        products_.insert(product);
+      }
+    };
+    std::vector<std::future<void>> workers(options_.jobs > 0 ? options_.jobs
+                                                             : greater(std::thread::hardware_concurrency(), 1U));
+    for (std::future<void>& worker : workers) worker = std::async(std::launch::async, work);
+    for (std::future<void>& worker : workers) worker.get();
+  }
+
+  // Returns the names of the files that it made.
+  std::string compile(const std::string& source, const std::vector<candidate*>& users) {
+    const bool is_built_in =
+        std::ranges::all_of(users, [](const candidate* config) { return static_cast<bool>(config->open); });
+    const compiled_file library = is_built_in ? compiled_file{} : libraries_->compile(source);
+    const compiled_file listing = listings_ && library.failure.empty() ? listings_->compile(source) : compiled_file{};
+    // A config that runs in the emulator is of no use if the GPU's compiler rejects it.
+    const compiled_file& failed = library.failure.empty() ? listing : library;
+    std::optional<machine_code> code;
+    if (listings_ && failed.failure.empty())
+      code = read_listing(read_file(listing.path), machine_of(device_.target).wave_size);
+
+    for (candidate* config : users) {
+      config->code = code;
+      if (config->open) continue;
+      if (!failed.failure.empty()) {
+        config->row.state = failed.is_refusal ? status::refused : status::not_compiled;
+        config->row.reason = failed.failure + " (see " + failed.path.string() + ")";
+      }
+      config->open = [path = library.path](const std::any& runtime) {
+        std::unique_ptr<compiled_kernel> opened;
+        entry_of<const std::any&, std::unique_ptr<compiled_kernel>&>(path)(runtime, opened);
+        return opened;
+      };
+    }
+    return library.path.filename().string() + listing.path.filename().string();
+  }
+
+  const subject& kernel_;
+  const sweep_options& options_;
+  const device_facts& device_;
+  std::filesystem::path folder_;
+  std::optional<compile_cache> libraries_, listings_;
+  std::map<std::string, validator> validators_;
+  std::map<std::string, std::vector<candidate*>> users_;  // of each source, which problems may share
+  std::set<std::string> products_;
+  std::mutex mutex_;
+};
+
+}  // namespace
+
+std::string build_candidates(std::vector<job>& jobs, const subject& kernel, const sweep_options& options,
+                             const device_facts& device, const std::filesystem::path& cache) {
+  return builder(kernel, options, device, cache).build(jobs);
+}
+
+}  // namespace tile::profiler

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <atomic>
+#include <filesystem>
+#include <mutex>
+
+#include "toolchain.hpp"
+
+namespace tile::profiler {
+
+struct compiled_file {
+  std::filesystem::path path;  // the product, or else what the compiler printed
+  std::string failure{};       // its first error
+  bool is_refusal = false;     // the error is a static_assert
+};
+
+// Compiles sources that share a header, and keeps the products. Their names are hashes of the source, the flags, the
+// compiler's version and every file that the header includes. Threads and processes can share a cache.
+class compile_cache {
+ public:
+  // Throws if the compiler cannot read the header.
+  compile_cache(toolchain tools, const std::string& header, std::filesystem::path folder);
+  compile_cache(const compile_cache&) = delete;
+  compile_cache& operator=(const compile_cache&) = delete;
+
+  compiled_file compile(const std::string& source);
+
+ private:
+  // Compilers see only this folder, because nvcc passes the paths that it is given through a shell.
+  struct scratch_folder {
+    std::filesystem::path path;
+    scratch_folder();
+    scratch_folder(const scratch_folder&) = delete;
+    scratch_folder& operator=(const scratch_folder&) = delete;
+    ~scratch_folder();
+  };
+
+  bool run_compiler(std::initializer_list<toolchain::words> arguments, const std::filesystem::path& log) const;
+  void precompile() const;
+  std::vector<std::filesystem::file_time_type> header_times() const;
+
+  toolchain tools_;
+  std::filesystem::path folder_;
+  scratch_folder scratch_;
+  std::string header_ = scratch_.path / "common.cpp";
+  std::vector<std::string> included_;
+  std::vector<std::filesystem::file_time_type> times_;
+  std::string identity_;
+  std::atomic<int> misses_ = 0;
+  std::once_flag precompiled_;
+};
+
+std::string digest(std::string_view text);
+
+}  // namespace tile::profiler

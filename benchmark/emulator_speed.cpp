@@ -1,4 +1,6 @@
-// Wall time of a 512 x 512 x 512 f16 GEMM on each emulated target, the median of five.
+// emulator-speed [M N K [TARGET]]: the time and memory of an emulated f16 GEMM, by default of 512 cubed on each target.
+#include <sys/resource.h>
+
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
@@ -7,28 +9,43 @@
 namespace {
 using namespace tile;
 
-template <class Target> void measure() {
-  constexpr int size = 512;
-  std::vector<f16> values(size * size);
-  for (int i = 0; i < size * size; ++i) values[i] = f16(i % 13 - 6);
-  const device_for<Target> cpu;
-  const buffer<f16> input(cpu, values);
-  const buffer<f16> output(cpu, size * size);
-  std::vector<double> seconds(5);
-  for (double& time : seconds) {
-    const auto start = std::chrono::steady_clock::now();
-    launch(cpu, gemm<f16>{input.view(size, size), input.view<col_major>(size, size), output.view(size, size)});
-    time = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  }
-  std::ranges::sort(seconds);
-  std::printf("%s: %.3f s on %d threads\n", cpu.name().c_str(), seconds[2], static_cast<int>(emu::host_threads()));
+buffer<f16> operand(const device& cpu, i64 count) {
+  buffer<f16> filled(cpu, count);
+  for (i64 i = 0; i < count; ++i) filled.data()[i] = f16(static_cast<f32>(i % 13 - 6));
+  return filled;
 }
 
-template <class... Targets> void measure_all() { (measure<Targets>(), ...); }
+// The median of five launches, or of as many as begin within five seconds.
+void measure(const device& cpu, i64 m, i64 n, i64 k) {
+  const buffer<f16> a = operand(cpu, m * k);
+  const buffer<f16> b = operand(cpu, k * n);
+  const buffer<f16> d(cpu, m * n);
+  std::vector<std::pair<double, double>> seconds;
+  for (double spent = 0; seconds.size() < 5 && spent < 5; spent += seconds.back().first) {
+    const auto start = std::chrono::steady_clock::now();
+    const std::clock_t cpu_start = std::clock();
+    launch(cpu, gemm<f16>{a.view(m, k), b.view<col_major>(k, n), d.view(m, n)});
+    seconds.emplace_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(),
+                         static_cast<double>(std::clock() - cpu_start) / CLOCKS_PER_SEC);
+  }
+  std::ranges::sort(seconds);
+  const auto [wall, busy] = seconds[seconds.size() / 2];
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  std::printf("%s: %.3f s on %u threads, %.3f CPU s, %ld MiB at most so far\n", cpu.name().c_str(), wall,
+              emu::host_threads(), busy, usage.ru_maxrss / 1024);
+}
+
+template <class... Targets> std::vector<std::string_view> names_of() { return {Targets::name...}; }
 
 }  // namespace
 
-int main() try { measure_all<TILE_TARGETS>(); } catch (const std::exception& failure) {
+int main(int argc, char** argv) try {
+  if (argc == 2 || argc == 3 || argc > 5) throw error("usage: emulator-speed [M N K [TARGET]]");
+  const auto size = [&](int i) -> i64 { return argc > i ? std::stoi(argv[i]) : 512; };
+  for (const std::string_view name : argc > 4 ? std::vector<std::string_view>{argv[4]} : names_of<TILE_TARGETS>())
+    measure(device(name), size(1), size(2), size(3));
+} catch (const std::exception& failure) {
   std::fprintf(stderr, "%s\n", failure.what());
   return 1;
 }

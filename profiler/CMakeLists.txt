@@ -54,13 +54,13 @@ else()
   endif()
 endif()
 
-target_sources(tile-profiler PRIVATE instructions_command.cpp amd_offers.cpp)
+target_sources(tile-profiler PRIVATE instructions_command.cpp layout_command.cpp target_offers.cpp amd_offers.cpp)
 
 if(WAVETILE_BACKEND STREQUAL "cuda")
   add_library(profiler-offers OBJECT nvidia_offers.cpp)
   wavetile_kernels(profiler-offers)
   target_link_libraries(tile-profiler PRIVATE profiler-offers)
-  set_source_files_properties(instructions_command.cpp PROPERTIES COMPILE_DEFINITIONS TILE_PROFILER_HAS_NVIDIA)
+  set_source_files_properties(target_offers.cpp PROPERTIES COMPILE_DEFINITIONS TILE_PROFILER_HAS_NVIDIA)
 endif()
 
 if(WAVETILE_BACKEND STREQUAL "cuda")

@@ -4,29 +4,11 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
-#include <tile/core/error.hpp>
 
 #include "target_offers.hpp"
 
 namespace tile::profiler {
 namespace {
-
-std::vector<std::vector<target_offers>> by_vendor() {
-#ifdef TILE_PROFILER_HAS_NVIDIA
-  return {amd_offers(), nvidia_offers()};
-#else
-  return {amd_offers()};
-#endif
-}
-
-mma_offers offers_for(const std::string& processor) {
-  for (const std::vector<target_offers>& targets : by_vendor())
-    for (const target_offers& target : targets)
-      if (target.runs_on(processor)) return target.offers;
-  throw error("no product is supported on '", processor, "': --table lists the targets");
-}
-
-std::string text(mma_size size) { return fmt::format("{}x{}x{}", size.m, size.n, size.k); }
 
 std::vector<mma_size> sizes_to_list(const mma_offer& offer) {
   std::vector<mma_size> sizes(offer.instructions.begin(), offer.instructions.end());
@@ -72,7 +54,7 @@ std::string table_cell(const mma_offer& offer) {
 }  // namespace
 
 void list_instructions(const std::string& processor, bool as_json) {
-  const mma_offers offers = offers_for(processor);
+  const mma_offers offers = offers_for(processor).offers;
   if (!as_json) fmt::print("input     output  accumulator  size       on {}\n", processor);
   for (const mma_offer& offer : offers)
     for (const std::string_view output : outputs_to_list(offer))
@@ -81,7 +63,7 @@ void list_instructions(const std::string& processor, bool as_json) {
 }
 
 void print_instruction_tables() {
-  for (const std::vector<target_offers>& targets : by_vendor()) {
+  for (const std::vector<target_offers>& targets : offers_by_vendor()) {
     const auto print_row = [&](const std::string& first, auto cell) {
       fmt::print("| {} |", first);
       for (const target_offers& target : targets) fmt::print(" {} |", cell(target));

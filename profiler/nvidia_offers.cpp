@@ -1,5 +1,3 @@
-#include <tile/op/capability.hpp>
-
 #include "target_offers.hpp"
 
 namespace tile::profiler {

@@ -95,3 +95,4 @@ else()
 endif()
 
 include(instruction_tests.cmake)
+include(debugging_tests.cmake)

@@ -60,6 +60,14 @@ add_test(NAME instruction_tables
          COMMAND sh -c "table=$(\"$0\" instructions --table) && ! echo \"$table\" | grep -vxFf \"$1\""
                  $<TARGET_FILE:tile-profiler> ${PROJECT_SOURCE_DIR}/docs/instructions.md)
 
+if(WAVETILE_BACKEND STREQUAL "hip")
+  # The command of any HIP program, but for its targets.
+  get_target_property(flags example-fragments COMPILE_OPTIONS)
+  list(FILTER flags EXCLUDE REGEX "^--offload-arch|^-W|COMPILE_LANGUAGE")
+  set(hip_compile ${CMAKE_CXX_COMPILER} -std=c++20 ${flags} -I${PROJECT_SOURCE_DIR}/include
+                  -idirafter ${WAVETILE_HIP_INCLUDE} -idirafter ${Boost_INCLUDE_DIRS})
+endif()
+
 if(WAVETILE_BACKEND STREQUAL "hip" AND NOT WAVETILE_TARGETS)
   set(check ${CMAKE_CURRENT_SOURCE_DIR}/compile/check.sh)
   execute_process(COMMAND ${CMAKE_CXX_COMPILER} --print-prog-name=llvm-objdump OUTPUT_VARIABLE objdump
@@ -68,12 +76,7 @@ if(WAVETILE_BACKEND STREQUAL "hip" AND NOT WAVETILE_TARGETS)
   add_test(NAME mnemonics COMMAND ${check} mnemonics ${objdump} $<TARGET_FILE:instruction_test> ${architectures} ${optional})
   add_test(NAME mnemonics_w64 COMMAND ${check} mnemonics ${objdump} $<TARGET_FILE:instruction_test_w64> ${wave64})
 
-  # The flags of any HIP program, but for its targets.
-  get_target_property(flags example-fragments COMPILE_OPTIONS)
-  list(FILTER flags EXCLUDE REGEX "^--offload-arch|^-W|COMPILE_LANGUAGE")
-  set(boost "$<TARGET_PROPERTY:Boost::headers,INTERFACE_INCLUDE_DIRECTORIES>")
   foreach(name IN ITEMS loops guards)
-    add_test(NAME fragment_${name} COMMAND ${check} ${name} ${CMAKE_CXX_COMPILER} -std=c++20 ${flags}
-                                           -I${PROJECT_SOURCE_DIR}/include -idirafter ${WAVETILE_HIP_INCLUDE} -idirafter ${boost})
+    add_test(NAME fragment_${name} COMMAND ${check} ${name} ${hip_compile})
   endforeach()
 endif()

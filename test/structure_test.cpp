@@ -8,8 +8,9 @@
 
 namespace {
 
-const std::vector<std::string> layers{"arch/core",     "arch/amdgcn", "arch/nvptx", "arch/emu",  "tile/core", "tile/op",
-                                      "tile/pipeline", "tile/kernel", "tile/host",  "tile/wmma", "tile"};
+const std::vector<std::string> layers{"arch/core", "arch/amdgcn", "arch/nvptx",    "arch/emu",
+                                      "tile/core", "tile/op",     "tile/pipeline", "tile/kernel",
+                                      "tile/host", "tile/wmma",   "tile/debug",    "tile"};
 
 std::ptrdiff_t layer_of(const std::string& folder) { return std::ranges::find(layers, folder) - layers.begin(); }
 

@@ -1,11 +1,11 @@
-// Atomic updates of global memory. They order nothing else.
+// Atomic updates of global memory. They return the value before, and order nothing else.
 #pragma once
 
 #include <arch/core/numbers.hpp>
 
 namespace tile::arch {
 
-template <class T, class Combine> TILE_DEVICE void atomic_update(T* to, T value, Combine combine) {
+template <class T, class Combine> TILE_DEVICE T atomic_update(T* to, T value, Combine combine) {
   static_assert(sizeof(T) == 4 || sizeof(T) == 8, "Atomic updates take 32- and 64-bit elements.");
   using word = std::conditional_t<sizeof(T) == 4, u32, unsigned long long>;
   word* const target = reinterpret_cast<word*>(to);
@@ -21,18 +21,19 @@ template <class T, class Combine> TILE_DEVICE void atomic_update(T* to, T value,
                                       __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
   }
 #endif
+  return bit_cast<T>(seen);
 }
 
-template <one_of<i32, u32, f32, f64> T> TILE_DEVICE void atomic_add(T* to, T value) {
+template <one_of<i32, u32, f32, f64> T> TILE_DEVICE T atomic_add(T* to, T value) {
 #if defined(TILE_BACKEND_CUDA)
-  atomicAdd(to, value);
+  return atomicAdd(to, value);
 #elif defined(TILE_BACKEND_HIP)
-  __hip_atomic_fetch_add(to, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+  return __hip_atomic_fetch_add(to, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
 #else
   if constexpr (is_integer<T>)
-    __atomic_fetch_add(to, value, __ATOMIC_RELAXED);
+    return __atomic_fetch_add(to, value, __ATOMIC_RELAXED);
   else
-    atomic_update(to, value, [](T a, T b) { return a + b; });
+    return atomic_update(to, value, [](T a, T b) { return a + b; });
 #endif
 }
 

@@ -8,7 +8,8 @@ namespace tile::arch {
 template <class... Types> struct type_list {};
 
 // Calls visit(std::type_identity<T>{}) for each type.
-template <class... Types, class Visit> constexpr void for_each_type(type_list<Types...> /*list*/, Visit visit) {
+template <class... Types, class Visit>
+constexpr void for_each_type(type_list<Types...> /*list*/, [[maybe_unused]] Visit visit) {
   (visit(std::type_identity<Types>{}), ...);
 }
 

@@ -15,20 +15,21 @@ struct rule {
   constexpr bool operator==(const rule&) const = default;
 };
 
-// Instantiating this with a rule's id is that rule's compile error. The target shows in the compiler's note.
+// Constructing this with a rule's id is that rule's compile error. The target shows in the compiler's note.
 template <int Id, class Target, bool Holds = false> struct broken_rule {};
 
 // For code that is compiled for many targets and pipelines: however many of them break the rule, it is one error.
 template <bool Holds, int Id> using enforce = broken_rule<Holds ? 0 : Id, void>;
 
-// The condition is the macro's argument, since clang then says nothing of the macro.
+// The condition is the macro's argument, since clang then says nothing of the macro. It is asserted in the constructor,
+// since a class that fails would make each function that uses it a further error.
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define TILE_RULE(NAME, TEXT)                                                     \
   namespace rules {                                                               \
   inline constexpr rule NAME{__LINE__, TEXT};                                     \
   }                                                                               \
   template <class Target, bool NAME> struct broken_rule<__LINE__, Target, NAME> { \
-    static_assert(NAME, TEXT);                                                    \
+    constexpr broken_rule() { static_assert(NAME, TEXT); }                        \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -37,7 +38,7 @@ TILE_RULE(sizes_in_range, "Give the tile_shape an m, n, k, waves_m and waves_n f
 TILE_RULE(k_is_power_of_two, "Make the tile's k a power of two.");
 TILE_RULE(waves_cover_tile, "Make m a multiple of waves_m, and n of waves_n: the waves do not cover the tile.");
 TILE_RULE(threads_fit, "Use fewer waves: a block has at most 1024 threads.");
-TILE_RULE(instruction_exists, "Leave `instruction` at 0: the target has no instruction of that M for these types.");
+TILE_RULE(instruction_exists, "Leave .instruction at 0: the target has no instruction of that M for these types.");
 TILE_RULE(instructions_cover_wave,
           "Make m / waves_m and n / waves_n multiples of the instruction's M and N (16 or 32).");
 TILE_RULE(instructions_cover_k, "Make k larger: it is shorter than the K of the target's instruction for these types.");
@@ -80,6 +81,7 @@ TILE_RULE(same_waves, "Pass block.scratch(), or go through a shared tile: these 
 TILE_RULE(fits_shared_tile, "Make the shared tile at least as large as the register tile.");
 TILE_RULE(fragments_match,
           "Give mma_sync an accumulator, a matrix_a, a matrix_b and an accumulator of one M, N and K.");
+TILE_RULE(has_printer, "Call print(printer, tile) with a printout's printer: on a GPU only the host can print.");
 
 #undef TILE_RULE
 

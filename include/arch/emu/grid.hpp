@@ -4,8 +4,12 @@
 #include <arch/emu/settings.hpp>
 #include <atomic>
 #include <future>
+#include <utility>
 
 namespace tile::emu {
+
+// Called once, when the workgroup that set it has ended or faulted.
+inline constinit thread_local std::add_pointer_t<void()> after_workgroup = nullptr;
 
 // One launch, whose workgroups run on all cores.
 class grid {
@@ -47,6 +51,7 @@ class grid {
       } catch (...) {
         stop(index);
       }
+      if (after_workgroup != nullptr) std::exchange(after_workgroup, nullptr)();
     }
     const std::scoped_lock lock(mutex_);
     counted_ += counting.counted();

@@ -9,6 +9,10 @@ template <class Target, class T, shared_layout Layout> struct shared_tile {
   u32 address;
 };
 
+constexpr bool lies_within(const distribution& layout, const shared_layout& shared, int element_bits) {
+  return layout.rows() <= shared.rows && layout.cols() * element_bits <= 8 * shared.panels * shared.pitch;
+}
+
 template <class Target, class T> constexpr lds_access access_of(const distribution& layout, direction way) {
   const lds_transfer plan = Target::plan_transfer(layout, bits_of<T>, way);
   return {plan.lanes, Target::lds_phase_of(plan.bytes, way)};

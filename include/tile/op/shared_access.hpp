@@ -23,10 +23,6 @@ template <shared_layout Shared, int ElementBits> TILE_FN u32 swizzled_offset(coo
   return linear ^ flips<Shared>(linear, std::make_integer_sequence<int, Shared.swizzle.size>{});
 }
 
-constexpr bool lies_within(const distribution& layout, const shared_layout& shared, int element_bits) {
-  return layout.rows() <= shared.rows && layout.cols() * element_bits <= 8 * shared.panels * shared.pitch;
-}
-
 // Splits the address of each access into a part for the lane, computed once, and constants.
 template <class Target, class T, shared_layout Shared, digits Lanes, digits Waves> struct lds_addresses {
   // Only where both a lane's offset and the swizzle can set a bit must a constant be XORed in. The rest of it is
@@ -57,7 +53,7 @@ template <distribution Layout, class Target, class T, shared_layout Shared>
 TILE_FN register_tile<Target, T, Layout> load(shared_tile<Target, T, Shared> from, coord origin = {},
                                               call_site site = {}) {
   TILE_TRACE(site, {from.address, bits_of<T>, &Shared});
-  static_cast<void>(enforce<detail::lies_within(Layout, Shared, bits_of<T>), rules::fits_shared_tile.id>{});
+  static_cast<void>(enforce<lies_within(Layout, Shared, bits_of<T>), rules::fits_shared_tile.id>{});
   constexpr lds_transfer plan = Target::plan_transfer(Layout, bits_of<T>, direction::read);
   using part = vector<T, plan.length>;
   const detail::lds_addresses<Target, T, Shared, plan.lanes, Layout.waves> addresses;
@@ -74,7 +70,7 @@ template <class Target, class T, shared_layout Shared, distribution Layout>
 TILE_FN void store(shared_tile<Target, T, Shared> to, const register_tile<Target, T, Layout>& tile,
                    call_site site = {}) {
   TILE_TRACE(site, {to.address, bits_of<T>, &Shared});
-  static_cast<void>(enforce<detail::lies_within(Layout, Shared, bits_of<T>), rules::fits_shared_tile.id>{});
+  static_cast<void>(enforce<lies_within(Layout, Shared, bits_of<T>), rules::fits_shared_tile.id>{});
   constexpr lds_transfer plan = Target::plan_transfer(Layout, bits_of<T>, direction::write);
   constexpr int length = plan.length;
   const detail::lds_addresses<Target, T, Shared, plan.lanes, Layout.waves> addresses;

@@ -120,8 +120,18 @@ template <bool HasMatrixStore> struct nvptx_memory {
   }
 
   template <class Vector> TILE_DEVICE static Vector global_load(const void* from) { return load_aligned<Vector>(from); }
+  // nvcc splits a plain store into words if it cannot follow the pointer's alignment.
   template <class Vector> TILE_DEVICE static void global_store(void* to, const Vector& value) {
-    store_aligned(to, value);
+    const auto& w = value.words;
+    if constexpr (Vector::bytes == 16)
+      asm volatile("st.global.v4.b32 [%0], {%1, %2, %3, %4};" ::"l"(__cvta_generic_to_global(to)), "r"(w[0]), "r"(w[1]),
+                   "r"(w[2]), "r"(w[3])
+                   : "memory");
+    else if constexpr (Vector::bytes == 8)
+      asm volatile("st.global.v2.b32 [%0], {%1, %2};" ::"l"(__cvta_generic_to_global(to)), "r"(w[0]), "r"(w[1])
+                   : "memory");
+    else
+      store_aligned(to, value);
   }
 };
 

@@ -8,7 +8,8 @@ int main(int argc, char** argv) {
   return run(argc, argv, [](const device& gpu) {
     bool verified = true;
     for (const convolution_sizes& s :
-         {convolution_sizes{2, 11, 9, 24, 40, 3, 3, 1, 1, 1}, convolution_sizes{2, 19, 17, 3, 20, 5, 3, 2, 3, 2}}) {
+         {convolution_sizes{2, 11, 9, 24, 40, 3, 3, 1, 1, 1}, convolution_sizes{3, 12, 9, 64, 24, 3, 2, 2, 2, 3},
+          convolution_sizes{2, 19, 17, 3, 20, 5, 3, 2, 3, 2}}) {
       const auto places = [&](i64 size, i64 taps) {
         return (size + 2 * s.padding - (taps - 1) * s.dilation - 1) / s.stride + 1;
       };

@@ -26,6 +26,17 @@ struct mbarrier {
     asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(address), "r"(byte_count) : "memory");
   }
 
+  TILE_DEVICE void expect(u32 byte_count) const {
+    asm volatile("mbarrier.expect_tx.shared::cta.b64 [%0], %1;" ::"r"(address), "r"(byte_count) : "memory");
+  }
+
+  // With no branch, after which the compiler would no longer take a loop's values for uniform.
+  TILE_DEVICE void arrive_if(bool arrives) const {
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; @p mbarrier.arrive.shared::cta.b64 _, [%0]; }" ::"r"(address),
+                 "r"(u32{arrives})
+                 : "memory");
+  }
+
   TILE_DEVICE void arrive() const {
     asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(address) : "memory");
   }
@@ -73,6 +84,16 @@ TILE_DEVICE void tma_load(u32 to, const tensor_map& map, int inner, int outer, i
         : "memory");
 }
 
+// The im2col mode: one tap of consecutive windows, of which the first starts at (x, y).
+TILE_DEVICE void tma_load_patches(u32 to, const tensor_map& map, int channel, int x, int y, int image, u16 tap_x,
+                                  u16 tap_y, mbarrier done) {
+  asm volatile(
+      "cp.async.bulk.tensor.4d.shared::cluster.global.im2col.mbarrier::complete_tx::bytes"
+      " [%0], [%1, {%2, %3, %4, %5}], [%6], {%7, %8};" ::"r"(to),
+      "l"(&map), "r"(channel), "r"(x), "r"(y), "r"(image), "r"(done.address), "h"(tap_x), "h"(tap_y)
+      : "memory");
+}
+
 // Copies 16 bytes, or writes zeros without reading.
 TILE_DEVICE void copy_or_zero(u32 to, const void* from, bool copies) {
   asm volatile(
@@ -87,7 +108,7 @@ TILE_DEVICE void fence_block() { asm volatile("fence.acq_rel.cta;" ::: "memory")
 
 TILE_DEVICE void prefetch_to_l2(const void* line) { asm volatile("prefetch.global.L2 [%0];" ::"l"(line)); }
 
-// wgmma reads shared memory by another path than ordinary stores and cp.async write it. This orders the two.
+// wgmma and TMA reach shared memory by another path than ordinary stores and cp.async do. This orders the two.
 TILE_DEVICE void fence_for_wgmma() { asm volatile("fence.proxy.async.shared::cta;" ::: "memory"); }
 
 TILE_DEVICE void fence_barrier_init() { asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory"); }

@@ -29,8 +29,7 @@ class cuda_runtime : public gpu_runtime {
   // may stay idle.
   template <class Program> int resident_clusters() const {
     if constexpr (Program::cluster == 1) return compute_units();
-    static std::atomic<int> known[64];
-    std::atomic<int>& count = known[index() % 64];
+    std::atomic<int>& count = detail::record_of<Program>.clusters[index() % 64];
     if (count == 0) {
       const selection selected(index());
       cudaLaunchAttribute size{.id = cudaLaunchAttributeClusterDimension};
@@ -48,7 +47,7 @@ class cuda_runtime : public gpu_runtime {
 
   // Boxes of `box_rows` lines by one swizzled row. What hangs over the edges reads as zero.
   template <class Operand> arch::tensor_map swizzled_boxes(const Operand& operand, int box_rows) const {
-    static const auto encode = tensor_map_encoder();
+    static const auto encode = from_driver<decltype(cuTensorMapEncodeTiled)>("cuTensorMapEncodeTiled");
     const auto& lines = operand.first;
     constexpr u32 element_bytes = sizeof(*lines.data);
     const cuuint64_t sizes[] = {static_cast<u64>(lines.inner()), static_cast<u64>(lines.outer()),
@@ -59,21 +58,47 @@ class cuda_runtime : public gpu_runtime {
     const cuuint32_t every_element[] = {1, 1, 1};
     CUtensorMap map;
     const CUresult status =
-        encode(&map, element_bytes == 1 ? CU_TENSOR_MAP_DATA_TYPE_UINT8 : CU_TENSOR_MAP_DATA_TYPE_UINT16, 3,
-               const_cast<void*>(static_cast<const void*>(lines.data)), sizes, pitches, box, every_element,
-               CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B, CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
-               CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
-    if (status != CUDA_SUCCESS) throw error("cannot describe an operand to TMA: CUDA driver error ", status);
-    return bit_cast<arch::tensor_map>(map);
+        encode(&map, type_of_size(element_bytes), 3, const_cast<void*>(static_cast<const void*>(lines.data)), sizes,
+               pitches, box, every_element, CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
+               CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+    return encoded(status, map);
+  }
+
+  // The same boxes, of a convolution's patches.
+  template <class T, class Patches>
+  arch::tensor_map swizzled_patches(const T* data, const Patches& patches, int box_rows) const {
+    static const auto encode = from_driver<decltype(cuTensorMapEncodeIm2col)>("cuTensorMapEncodeIm2col");
+    const auto& [across, down] = patches.axes;
+    const cuuint64_t sizes[] = {static_cast<u64>(patches.channels), static_cast<u64>(across.size),
+                                static_cast<u64>(down.size), static_cast<u64>(patches.images)};
+    const cuuint64_t pitches[] = {across.pitch * sizeof(T), down.pitch * sizeof(T), patches.image_pitch * sizeof(T)};
+    const int first[] = {across.first, down.first};
+    const int last[] = {static_cast<int>(across.last()), static_cast<int>(down.last())};
+    const cuuint32_t strides[] = {1, static_cast<u32>(across.stride), static_cast<u32>(down.stride), 1};
+    CUtensorMap map;
+    const CUresult status =
+        encode(&map, type_of_size(sizeof(T)), 4, const_cast<T*>(data), sizes, pitches, first, last,
+               arch::swizzled_row_bytes / sizeof(T), box_rows, strides, CU_TENSOR_MAP_INTERLEAVE_NONE,
+               CU_TENSOR_MAP_SWIZZLE_128B, CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+    return encoded(status, map);
   }
 
  private:
   // Found through the runtime, so that programs need not link the driver and can start on a machine without one.
-  static decltype(&cuTensorMapEncodeTiled) tensor_map_encoder() {
+  template <class Function> static Function* from_driver(const char* name) {
     void* function = nullptr;
-    gpu_api::check(cudaGetDriverEntryPointByVersion("cuTensorMapEncodeTiled", &function, 12000, cudaEnableDefault),
-                   "find cuTensorMapEncodeTiled");
-    return reinterpret_cast<decltype(&cuTensorMapEncodeTiled)>(function);
+    gpu_api::check(cudaGetDriverEntryPointByVersion(name, &function, 12000, cudaEnableDefault),
+                   std::string("find ") + name);
+    return reinterpret_cast<Function*>(function);
+  }
+
+  static constexpr CUtensorMapDataType type_of_size(u32 bytes) {
+    return bytes == 1 ? CU_TENSOR_MAP_DATA_TYPE_UINT8 : CU_TENSOR_MAP_DATA_TYPE_UINT16;
+  }
+
+  static arch::tensor_map encoded(CUresult status, const CUtensorMap& map) {
+    if (status != CUDA_SUCCESS) throw error("cannot describe an operand to TMA: CUDA driver error ", status);
+    return bit_cast<arch::tensor_map>(map);
   }
 
   // The default pool returns its memory at every synchronization, and getting it back takes longer than a GEMM.

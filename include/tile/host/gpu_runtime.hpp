@@ -7,6 +7,19 @@
 
 namespace tile {
 
+namespace detail {
+
+// What is known of a kernel on each device.
+struct kernel_record {
+  std::atomic<u64> prepared, can_wait;
+  std::atomic<int> clusters[64];
+};
+
+// Each shared library has its own copy of a kernel, so it must have its own record too.
+template <class Program> static kernel_record record_of{};
+
+}  // namespace detail
+
 // One GPU and one of its streams. Launches are ordered on that stream and never synchronize.
 class gpu_runtime {
   struct free_in_stream {
@@ -120,8 +133,7 @@ class gpu_runtime {
   // Prepares the kernel once for each device, where the index allows. The device must be selected.
   template <class Program> kernel_entry entry_of() const {
     const void* const function = reinterpret_cast<const void*>(&arch::entry<Program>);
-    static std::atomic<u64> prepared = 0;
-    static std::atomic<u64> can_wait = 0;
+    auto& [prepared, can_wait, clusters] = detail::record_of<Program>;
     const u64 bit = index_ < 64 ? u64{1} << index_ : 0;
     if ((prepared & bit) == 0) {
       if (prepare(function, Program::threads, Program::lds_bytes)) can_wait |= bit;

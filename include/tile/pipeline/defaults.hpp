@@ -52,8 +52,8 @@ template <class Feed> constexpr auto hopper_pipelines() {
     return type_list<hopper<Feed, 128, 128, 8, 1, tma_options{}>, square>{};
   } else if constexpr (Feed::a_is_view) {
     return type_list<hopper<Feed, 128, 128, 4, 1, tma_options{.teams = 2}>, square, wide,
-                     hopper<Feed, 192, 128, 12, 1, tma_options{}>,
-                     hopper<Feed, 128, 64, 4, 1, tma_options{.teams = 2}>>{};
+                     hopper<Feed, 192, 128, 12, 1, tma_options{}>, hopper<Feed, 256, 64, 4, 1, tma_options{.teams = 2}>,
+                     hopper<Feed, 256, 128, 8, 1, tma_options{}>>{};
   } else if constexpr (Feed::has_two_b) {
     return type_list<alternating, square, wide, flat>{};
   } else if constexpr (one_of<A, e4m3, e5m2>) {

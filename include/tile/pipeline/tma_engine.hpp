@@ -1,6 +1,7 @@
 // The device side of Hopper's pipeline: a ring of buffers that one thread fills through TMA and warpgroups empty.
 #pragma once
 
+#include <tile/pipeline/image_patches.hpp>
 #include <tile/pipeline/ring_cursor.hpp>
 #include <tile/pipeline/schedulers.hpp>
 #include <tile/pipeline/staged_store.hpp>
@@ -35,7 +36,8 @@ struct tma_operand {
 
 template <int BCount> struct tma_operands {
   tma_operand a, b[BCount];
-  bool gathers_a;  // a view that need not be copied first, and that the whole producer warpgroup loads
+  bool gathers_a;         // a view that need not be copied first, and that the whole producer warpgroup loads
+  image_patches patches;  // or one that `a` describes in the im2col mode
 };
 
 template <class Target, class Feed, tile_shape Shape, tma_options Options> class tma_engine {
@@ -110,6 +112,18 @@ template <class Target, class Feed, tile_shape Shape, tma_options Options> class
     }
   }
 
+  TILE_DEVICE void produce_patches(const operands& from, const work_item& item) {
+    patch_reader rows(from.patches, (item.tile.row * Options.cluster_m + place().row) * Shape.m);
+    const int bytes = left_bytes + b_bytes(from, item);
+    Target::follow_previous_kernel();
+    for (int step = 0; step < item.steps; ++step, at_.advance()) {
+      at_.empty().wait(at_.parity ^ 1U);
+      at_.full().arrive_expecting(bytes);
+      load_b(from, item, step);
+      rows.load_next(buffer(), from.a.boxes, left::width, at_.full());
+    }
+  }
+
   // For the whole producer warpgroup. `a` is the item's own problem's.
   template <class View> TILE_DEVICE void produce(const operands& from, const work_item& item, const View& a) {
     Target::follow_previous_kernel();
@@ -128,7 +142,8 @@ template <class Target, class Feed, tile_shape Shape, tma_options Options> class
     }
   }
 
-  TILE_DEVICE void start_consuming() const {
+  TILE_DEVICE void start_consuming(bool gathers) {
+    gathers_ = gathers;
     if (Options.teams > 1 && team() == 1) arch::pass<consumers>(turn_barrier(0));
   }
 
@@ -150,7 +165,7 @@ template <class Target, class Feed, tile_shape Shape, tma_options Options> class
       const left a = left::at(buffer() + (composed::swapped ? 0 : mine));
       const right b = right::at(buffer() + left_bytes + (composed::swapped ? mine : 0));
       at_.full().wait(at_.parity);
-      if constexpr (Feed::a_is_view) arch::fence_for_wgmma();
+      if (Feed::a_is_view && gathers_) arch::fence_for_wgmma();
       const i64 k = i64{first_step_ + step} * Shape.k;
       if constexpr (composed::has_weights) {
         using weights = typename composed::weights;
@@ -269,6 +284,7 @@ template <class Target, class Feed, tile_shape Shape, tma_options Options> class
   int first_step_ = 0;
   int steps_ = 0;
   u32 items_ = 0;
+  bool gathers_ = false;
 };
 
 }  // namespace tile

@@ -84,10 +84,15 @@ template <class ShapeConstant, class OptionsConstant, class Policies> struct pro
           arch::wait_for_all_copies();
         }
         if (!gathers() && Target::thread_index() == engine::consumers)
-          for_each([&](const work_item& item) { mine.produce(operands, item); });
+          for_each([&](const work_item& item) {
+            if (may_gather && operands.patches.channels > 0)
+              mine.produce_patches(operands, item);
+            else
+              mine.produce(operands, item);
+          });
       } else {
         if constexpr (moves_registers) arch::grow_registers<arch::consumer_registers(threads, producer_registers)>();
-        mine.start_consuming();
+        mine.start_consuming(gathers());
         for_each([&](const work_item& item) {
           Target::follow_previous_kernel();
           if (mine.take(item))
@@ -143,8 +148,17 @@ template <class ShapeConstant, class OptionsConstant, class Policies> struct pro
     using kernel_type = decltype(work.kernel);
     const auto feed = work.kernel.feed();
     const batch_layout batch = batch_of(work.kernel);
-    if constexpr (Program::may_gather) work.operands.gathers_a = has_whole_runs<Target>(feed.a);
-    if (!work.operands.gathers_a)
+    if constexpr (Program::may_gather) {
+      if constexpr (requires { feed.a.source.axes; } && !several_problems<kernel_type> &&
+                    engine::left_rows_in_step == 1) {
+        work.operands.patches = patches_in(feed.a);
+        if (work.operands.patches.channels > 0)
+          work.operands.a.boxes = work.operands.a.last_box =
+              context.device().swizzled_patches(feed.a.source.data, work.operands.patches, shape.m);
+      }
+      work.operands.gathers_a = work.operands.patches.channels == 0 && has_whole_runs<Target>(feed.a);
+    }
+    if (!work.operands.gathers_a && work.operands.patches.channels == 0)
       work.operands.a =
           describe(context.device(),
                    aligned<Target, engine::left_order>(context, feed.left(), batch.count, batch.a_stride, feed.on_a),

@@ -35,6 +35,7 @@ struct attention_case {
   i64 before = -1, after = -1;
   int gap = 0, page = 16, splits = 0;
   f32 amplitude = 1.5F;
+  i64 spike = -1;  // a key whose scores are far from all others
 };
 
 // ALiBi under a soft cap, with a mask of its own.
@@ -64,14 +65,24 @@ template <class Target, class Kernel, bool Decodes> class attention_check {
     });
     for (i64 s = 0; s < count_; ++s)
       for (i64 i = 0; i < c_.kv_heads * c_.keys[s]; ++i) {
-        for (i64 d = 0; d < c_.size; ++d) key(k_, s, i % c_.kv_heads, i / c_.kv_heads, d) = static_cast<T>(draw());
+        const f32 gain = i / c_.kv_heads == c_.spike ? 128 : 1;
+        for (i64 d = 0; d < c_.size; ++d)
+          key(k_, s, i % c_.kv_heads, i / c_.kv_heads, d) = static_cast<T>(gain * draw());
         for (i64 d = 0; d < c_.value_size; ++d)
           key(v_, s, i % c_.kv_heads, i / c_.kv_heads, d) = static_cast<T>(draw());
       }
   }
 
-  // Returns O's bits.
-  std::vector<u16> expect_right() {
+  void expect_same_bits(int runs) {
+    const std::vector<T> first = o_.values;
+    for (int i = 1; i < runs; ++i) {
+      std::ranges::fill(o_.values, static_cast<T>(nan));
+      run();
+      ASSERT_TRUE(std::ranges::equal(o_.values, first, {}, &T::bits, &T::bits)) << "run " << i;
+    }
+  }
+
+  void expect_right() {
     run();
     host_tensor<T> untouched = o_;
     for_each_row([&](i64 s, i64 h, i64 t) {
@@ -79,9 +90,6 @@ template <class Target, class Kernel, bool Decodes> class attention_check {
       for (i64 d = 0; d < c_.value_size; ++d) query(untouched, s, h, t, d) = static_cast<T>(nan);
     });
     EXPECT_TRUE(std::ranges::all_of(untouched.values, [](T value) { return std::isnan(static_cast<f32>(value)); }));
-    std::vector<u16> bits;
-    for (const T value : o_.values) bits.push_back(value.bits);
-    return bits;
   }
 
  private:
@@ -207,8 +215,10 @@ template <class Target, class Kernel, bool Decodes> class attention_check {
 };
 
 template <class Target, class Kernel, bool Decodes = false>
-std::vector<u16> expect_right(const attention_case& problem) {
-  return attention_check<Target, Kernel, Decodes>(problem).expect_right();
+void expect_right(const attention_case& problem, int runs = 1) {
+  attention_check<Target, Kernel, Decodes> check(problem);
+  check.expect_right();
+  check.expect_same_bits(runs);
 }
 
 TILE_TARGET_SUITE(Attention);
@@ -265,12 +275,78 @@ TYPED_TEST(Attention, DecodesFromPagesWithSplitKeys) {
                                                          .splits = splits});
 }
 
+// The spike overflows the exponentials of some rows, and only the range of f16 for others.
+TYPED_TEST(Attention, ALateScoreMayDwarfAllBefore) {
+  expect_right<TypeParam, attention<f16, 64>>({.queries = {70}, .keys = {400}, .spike = 270});
+  expect_right<TypeParam, attention<bf16, 128>>({.queries = {70}, .keys = {400}, .spike = 270});
+}
+
 TYPED_TEST(Attention, RunsGiveTheSameBits) {
-  const int runs = TypeParam::name.starts_with("sm_") ? 20 : 2;  // simulated runs are all alike, and checked for races
-  const attention_case problem{
-      .queries = {runs > 2 ? 256 : 130}, .keys = {runs > 2 ? 256 : 100}, .size = 256, .amplitude = 1};
-  const std::vector<u16> first = expect_right<TypeParam, attention<f16, 256>>(problem);
-  for (int run = 1; run < runs; ++run) EXPECT_EQ((expect_right<TypeParam, attention<f16, 256>>(problem)), first);
+  // Simulated runs are all alike, and are checked for races instead.
+  const bool is_simulated = !TypeParam::name.starts_with("sm_");
+  const auto expect_steady = [&]<int Width>(i64 size) {
+    const i32 length = is_simulated ? 130 : 256;
+    expect_right<TypeParam, attention<f16, Width>>(
+        {.queries = {length}, .keys = {length}, .heads = is_simulated ? 1 : 2, .size = size, .amplitude = 1},
+        is_simulated ? 1 : 200);
+  };
+  expect_steady.template operator()<64>(32);
+  expect_steady.template operator()<64>(64);
+  expect_steady.template operator()<256>(128);
+  expect_steady.template operator()<256>(256);
+}
+
+// Pages of one token. Q is zero, and the two pages that are used hold ones and threes.
+template <class Target>
+void expect_mean_of_two_pages(const device_for<Target>& gpu, bf16* pool, i64 pages, i64 heads,
+                              const std::vector<i32>& used) {
+  const i64 token = heads * 64;
+  for (int i = 0; i < 2; ++i)
+    gpu.copy(pool + used[i] * token, std::vector<bf16>(token, bf16(1 + 2 * i)).data(), token * sizeof(bf16));
+  const buffer q(gpu, std::vector<bf16>(token));
+  const buffer o(gpu, std::vector<bf16>(token, bf16(nan)));
+  const buffer table(gpu, used);
+  const auto cache = tensor_of(pool, {pages, heads, 1, 64});
+  const attention<bf16, 128> problem{tensor_of(q.data(), {1, heads, 1, 64}), cache, cache,
+                                     tensor_of(o.data(), {1, heads, 1, 64})};
+  launch(gpu, decode<attention<bf16, 128>>{problem, table.view(1, 2)});
+  for (const bf16 value : o.download(gpu)) ASSERT_EQ(static_cast<f32>(value), 2);
+}
+
+// On a CPU, only the pages that are touched take memory.
+TYPED_TEST(Attention, PagesMayLieGigabytesApart) {
+  const device_for<TypeParam> gpu;
+  constexpr i64 pages = 8'401'239;
+  const buffer<bf16> pool(gpu, pages * 8 * 64);
+  expect_mean_of_two_pages<TypeParam>(gpu, pool.data(), pages, 8, {16'435, pages - 1});
+  // A small pool, with a carry into the address's upper word in its middle.
+  const u64 start = reinterpret_cast<u64>(pool.data());
+  const u64 carry = round_up<u64>(start + (1 << 20), u64{1} << 32);
+  expect_mean_of_two_pages<TypeParam>(gpu, pool.data() + (carry - start) / sizeof(bf16) - 512 * 64, 1024, 1, {0, 1023});
+}
+
+TYPED_TEST(Attention, RefusalsNameTheCause) {
+  using kernel = attention<bf16, 128>;
+  const device_for<TypeParam> gpu;
+  const buffer memory(gpu, std::vector<bf16>(1 << 14));
+  const auto heads = [&](i64 count, i64 tokens, i64 size) {
+    return tensor_of(memory.data(), {1, count, tokens, size});
+  };
+  const auto refusal = [&](const kernel& problem) -> std::string {
+    try {
+      launch(gpu, problem);
+    } catch (const error& refused) {
+      return refused.what();
+    }
+    return "accepted";
+  };
+  const auto x = heads(4, 5, 32);
+  EXPECT_EQ(refusal({x, heads(3, 5, 32), heads(3, 5, 32), x}), "q's 4 heads are not a multiple of k's 3");
+  EXPECT_EQ(refusal({x, heads(4, 5, 16), x, x}), "axis 3 of k has 16 elements, not 32");
+  EXPECT_EQ(refusal({x, x, heads(4, 6, 32), x}), "axis 2 of v has 6 elements, not 5");
+  EXPECT_EQ(refusal({x, x, heads(4, 5, 160), heads(4, 5, 160)}),
+            "the head size must be 1 to the kernel's width of 128, not 160");
+  EXPECT_EQ(refusal({.q = x, .k = x, .v = x, .o = x, .scale = 0}), "the scale must be positive and finite");
 }
 
 }  // namespace

@@ -182,7 +182,7 @@ TYPED_TEST(Fused, AnAccumulatorFeedsASecondProduct) {
 
 // If the lanes agree, converting the one to the other is no more than naming registers.
 template <class Target> constexpr bool feeds_in_place() {
-  using engine = staged_sweep_engine<Target, decltype(attention<bf16, 128>::feed()), 128, 64, 4>;
+  using engine = staged_sweep_engine<Target, feed_of<attention<bf16, 128>>, 128, 32, Target::wave_size == 64 ? 4 : 8>;
   return engine::scores::layout.lanes == engine::second_operand::layout.lanes;
 }
 

@@ -1,6 +1,7 @@
 """What the suites share: calling our kernels, making inputs, and timing."""
 
 import ctypes
+import random
 import statistics
 import sys
 from collections.abc import Callable, Iterator
@@ -11,7 +12,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-ROUNDS = 11
+ROUNDS = 21
 
 Launch = Callable[[int], object]  # given the launch's number, which picks a copy of the inputs
 
@@ -82,8 +83,10 @@ def median_microseconds(launches: list[Launch], batch: int) -> list[float]:
                 launch(i)
     samples: list[list[float]] = [[] for _ in launches]
     start, stop = torch.cuda.Event(enable_timing=True), torch.cuda.Event(enable_timing=True)
-    for round_number in range(ROUNDS + 1):
-        for graph, times in list(zip(graphs, samples, strict=True))[:: 1 if round_number % 2 else -1]:
+    # At its power limit the card's clock depends on what ran just before, so each round has another order.
+    order = random.Random(1)
+    for _ in range(ROUNDS + 1):
+        for graph, times in order.sample(list(zip(graphs, samples, strict=True)), len(graphs)):
             start.record()
             graph.replay()
             stop.record()

@@ -154,6 +154,7 @@ inline void __builtin_amdgcn_sched_barrier(int mask);
 inline void __builtin_amdgcn_sched_group_barrier(int mask, int count, int id);
 inline void __builtin_amdgcn_s_setprio(int priority);
 inline u32 __builtin_amdgcn_readfirstlane(u32 value);
+inline u64 __builtin_amdgcn_ballot_w64(bool value);
 inline int __builtin_amdgcn_ds_bpermute(int address, int value);
 inline u32 __builtin_amdgcn_permlanex16(u32 old, u32 value, u32 low, u32 high, bool fetch_inactive, bool bound);
 inline void __builtin_amdgcn_s_waitcnt(int counters);

@@ -44,6 +44,11 @@ struct amdgcn_target : amdgcn_memory<Family>, amdgcn_scheduling<Family> {
     return __builtin_amdgcn_readfirstlane(value);
   }
 
+  TILE_DEVICE static bool in_any_lane(bool value, call_site site = {}) {
+    TILE_TRACE(site);
+    return __builtin_amdgcn_ballot_w64(value) != 0;
+  }
+
   // The value of the lane whose index differs from this one's by Mask.
   template <u32 Mask> TILE_DEVICE static u32 shuffle_xor(u32 value, call_site site = {}) {
     TILE_TRACE(site);

@@ -27,6 +27,16 @@ template <class Half> TILE_FN u32 fma_pairs(u32 a, u32 b, u32 c) {
 
 template <class Half> TILE_FN u32 multiply_pairs(u32 a, u32 b) { return fma_pairs<Half>(a, b, 0x80008000U); }
 
+// Like narrow_pair, but a tie may go away from zero, and a NaN whose payload is nearly all ones may be lost. Before
+// gfx950 AMD has no conversion to bf16, and rounding exactly takes over three times the instructions.
+template <class Half> TILE_FN u32 narrow_pair_quickly(f32 low, f32 high) {
+#if !defined(__CUDA_ARCH__) && !defined(__gfx950__)
+  if constexpr (std::is_same_v<Half, bf16>)
+    return permute_bytes(bit_cast<u32>(low) + 0x8000, bit_cast<u32>(high) + 0x8000, 2, 3, 6, 7);
+#endif
+  return narrow_pair<Half>(low, high);
+}
+
 // The two signed 4-bit integers in one byte of a word. Each is set, plus 8, into the mantissa of the power of two whose
 // last bit is worth 1, and that number is then taken away.
 template <class Half> TILE_FN u32 widen_nibbles(u32 word, u32 byte) {

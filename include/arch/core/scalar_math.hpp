@@ -52,4 +52,14 @@ TILE_FN f32 rough_tanh(f32 x) {
 #endif
 }
 
+// Unlike max(x, 0), it keeps NaN.
+TILE_FN f32 positive_part(f32 x) {
+#ifdef __CUDA_ARCH__
+  asm("max.NaN.f32 %0, %0, 0f00000000;" : "+f"(x));
+  return x;
+#else
+  return x < 0 ? 0 : x;
+#endif
+}
+
 }  // namespace tile::arch

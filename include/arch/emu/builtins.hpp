@@ -85,6 +85,19 @@ inline void __builtin_amdgcn_s_waitcnt(int counters) {
 
 inline u32 __builtin_amdgcn_readfirstlane(u32 value) { return emu::read_lane(value, 0); }
 
+inline u64 __builtin_amdgcn_ballot_w64(bool value) {
+  u64 mine = u64{value} << emu::lane();
+  emu::workgroup::active().meet(
+      "vote",
+      [](std::span<void* const> lanes) {
+        u64 all = 0;
+        for (void* lane : lanes) all |= *static_cast<u64*>(lane);
+        for (void* lane : lanes) *static_cast<u64*>(lane) = all;
+      },
+      &mine);
+  return mine;
+}
+
 inline int __builtin_amdgcn_ds_bpermute(int address, int value) {
   return static_cast<int>(emu::read_lane(value, address / 4));
 }

@@ -29,6 +29,8 @@ template <class Self, bool HasMatrixStore> struct nvptx_target : nvptx_memory<Ha
 
   template <u32 Mask> TILE_DEVICE static u32 shuffle_xor(u32 value) { return __shfl_xor_sync(~0U, value, Mask); }
 
+  TILE_DEVICE static bool in_any_lane(bool value) { return __any_sync(~0U, value); }
+
   // From sm_90 on, a kernel may start while the one before it in the stream still runs. It calls this before it touches
   // global memory, and lets the next one start in turn.
   TILE_DEVICE static void follow_previous_kernel() {

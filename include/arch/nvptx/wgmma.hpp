@@ -29,7 +29,7 @@ template <int InFlight> TILE_DEVICE void wgmma_wait() {
 // Keeps the compiler from moving uses of an accumulator across a fence or a wait.
 template <class Vector> TILE_DEVICE void pin_registers(Vector& value) {
   TILE_UNROLL
-  for (u32& word : value.words) asm volatile("" : "+r"(word)::"memory");
+  for (int i = 0; i < Vector::word_count; ++i) asm volatile("" : "+r"(value.words[i])::"memory");
 }
 
 template <class A, class B>

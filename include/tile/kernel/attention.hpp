@@ -15,7 +15,8 @@ template <class T, int Width, class Modifier = unchanged_scores, class Bias = vo
   using modifier_type = Modifier;
   static constexpr int width = Width;
   static constexpr bool has_bias = !std::is_void_v<Bias>;
-  static constexpr sweep_work work = sweep_work::heavy;
+  static constexpr sweep_work work =
+      has_bias || !std::is_same_v<Modifier, unchanged_scores> ? sweep_work::heavy : sweep_work::softmax;
   static constexpr i64 longest = i64{1} << 29;  // so that sums of positions fit 32 bits
 
   tensor<const T, 4> q, k, v;  // K and V may have fewer heads, each shared by neighbouring heads of Q
@@ -40,7 +41,21 @@ template <class T, int Width, class Modifier = unchanged_scores, class Bias = vo
   constexpr i64 heads() const { return q.axes[1].size; }
   constexpr i64 group() const { return heads() / greater<i64>(k.axes[1].size, 1); }
 
-  static constexpr auto feed() { return back_to_back<Width>(matrix<T>{}, matrix<T>{}, matrix<T>{}); }
+  // The form and the most rows of every head's operands. Odd ones get no rows: check() knows which are wrong.
+  constexpr auto feed() const {
+    const i64 size = lesser<i64>(greater<i64>(q.axes[3].size, 0), Width);
+    const i64 value_size = lesser<i64>(greater<i64>(v.axes[3].size, 0), Width);
+    const auto is_usual = [](const tensor<const T, 4>& of, i64 cols) {
+      return of.data != nullptr && of.axes[2].size >= 0 && of.axes[2].size <= longest &&
+             of.axes[2].step.offset >= cols && of.axes[2].step.offset < 1 << 26;
+    };
+    const bool has_rows = is_usual(q, size) && is_usual(k, size) && is_usual(v, value_size);
+    const auto form = [&](const tensor<const T, 4>& of, i64 rows, i64 cols) {
+      return matrix<const T>{of.data, has_rows ? rows : 0, cols, of.axes[2].step.offset};
+    };
+    return back_to_back<Width>(form(q, q.axes[2].size, size), form(k, k.axes[2].size, size),
+                               form(v, k.axes[2].size, value_size));
+  }
 
   constexpr i64 stripes(int rows) const { return heads() * stripes_of_head(rows, 1); }
 

@@ -2,9 +2,7 @@
 #pragma once
 
 #include <tile/core/tensor.hpp>
-#include <tile/op/math.hpp>
-#include <tile/op/reduce.hpp>
-#include <tile/pipeline/sweep.hpp>
+#include <tile/kernel/running_softmax.hpp>
 
 namespace tile {
 
@@ -27,34 +25,6 @@ template <class T> constexpr matrix<T> matrix_in(const tensor<T, 4>& from, i64 b
   const auto stride = [&](int axis) { return from.axes[axis].size == 1 ? 0 : from.axes[axis].step.offset; };
   return {from.data + batch * stride(0) + head * stride(1), from.axes[2].size, from.axes[3].size, stride(2)};
 }
-
-// Softmax a tile at a time: each row's largest score so far, and its sum of exponentials relative to that.
-template <class Rows> struct running_softmax {
-  Rows top;
-  Rows total;
-
-  // Of scores * scale. Folding the scale into the exponent saves an instruction, but only small scores bear its
-  // rounding.
-  template <bool Folds, class Scores> TILE_FN auto add(const Scores& scores, f32 scale) {
-    const f32 to_base_2 = scale * 1.44269504F;
-    const Rows new_top = maximum(top, row_max(scores));
-    const Rows factors = math::exp2((top - new_top) * to_base_2);
-    Scores weights;
-    if constexpr (Folds) {
-      const Rows offsets = where(new_top > lowest, new_top * -to_base_2, 0);
-      weights =
-          math::exp2(map([=](f32 score, f32 offset) { return arch::fma(score, to_base_2, offset); }, scores, offsets));
-    } else {
-      weights = math::exp2((scores - new_top) * to_base_2);
-    }
-    total = total * factors + row_sum(weights);
-    top = new_top;
-    return rescaled{weights, factors};
-  }
-
-  // Starting from a finite top keeps rows that are all masked free of NaN.
-  static constexpr f32 lowest = -3.40282347e38F;
-};
 
 // Layout says how the rows and keys lie in the tensors. This one has a row for each query of one head.
 struct one_head {
@@ -118,13 +88,15 @@ template <class Attention, class Layout = one_head> struct attention_head {
   }
 
   TILE_FN void run(auto& block) const {
-    using softmax_type = running_softmax<decltype(block.each_row(0.0F))>;
-    softmax_type softmax{block.each_row(softmax_type::lowest), block.each_row(0.0F)};
-    const f32 scale = is_plain ? all.scale : 1;
+    running_softmax<T, is_plain, decltype(block.scores())> softmax(is_plain ? all.scale : 1);
+    // The keys that every row sees.
+    const i32 first = first_key_of(token_of(block.origin.row + block.rows - 1));
+    const i32 last = last_key_of(token_of(block.origin.row));
     const auto sums = block.accumulate(
-        [&](const auto& scores, auto place) { return softmax.template add<is_plain>(masked(scores, place), scale); });
-    const auto inverses = where(equal(softmax.total, 0), block.each_row(0.0F), math::reciprocal(softmax.total));
-    layout.store(*this, block, sums * inverses, softmax.top * scale + math::log(softmax.total));
+        [&](const auto& scores, auto place) { return softmax.add(masked(scores, place, first, last)); });
+    const auto total = softmax.total();
+    const auto inverses = where(equal(total, 0), total, math::reciprocal(total));
+    layout.store(*this, block, sums * inverses, softmax.log_of(total));
   }
 
   template <class Block, class Out, class Lse>
@@ -145,34 +117,37 @@ template <class Attention, class Layout = one_head> struct attention_head {
     return lesser(own_key(token) + (all.causal ? 0 : reach(all.keys_after)), span.keys - 1);
   }
 
-  template <class Scores, class Place> TILE_FN Scores masked(Scores scores, const Place& place) const {
-    constexpr coord size{Scores::layout.rows(), Scores::layout.cols()};
-    const auto first_key = static_cast<i32>(place.origin.col);
+  template <class Scores, class Place>
+  TILE_FN Scores masked(Scores scores, const Place& place, i32 first, i32 last) const {
+    const auto left = static_cast<i32>(place.origin.col);
     if constexpr (!is_plain) scores = scores * all.scale;
     if constexpr (Attention::has_bias) scores = scores + cast<f32>(place.load(rows_in(all.bias)));
-    if (first_key >= first_key_of(token_of(place.origin.row + size.row - 1)) &&
-        first_key + size.col - 1 <= last_key_of(token_of(place.origin.row))) {
-      if constexpr (modifies)
-        scores =
-            map_at([&](f32 score, coord at) { return modified(score, place.origin.row + at.row, first_key + at.col); },
-                   scores);
-      return scores;
+    if constexpr (modifies) {
+      // Only the last tile pays for keeping the keys real.
+      if (left + place.cols <= span.keys)
+        scores = modified(scores, place.origin, 0x7fffffff);
+      else
+        scores = modified(scores, place.origin, span.keys - 1 - left);
     }
-    return map_at(
-        [&](f32 score, coord at) {
-          const i32 token = token_of(place.origin.row + at.row);
-          if constexpr (modifies)
-            score = modified(score, place.origin.row + at.row, lesser(first_key + at.col, span.keys - 1));
-          return at.col >= first_key_of(token) - first_key && at.col <= last_key_of(token) - first_key ? score
-                                                                                                       : -infinity;
-        },
-        scores);
+    const auto of_rows = [&](auto key_of) {
+      return map_at([&](i32 /*zero*/, coord at) { return key_of(token_of(place.origin.row + at.row)) - left; },
+                    place.each_row(0));
+    };
+    if (left + place.cols - 1 > last)
+      scores = keep_cols(scores, of_rows([&](i32 token) { return last_key_of(token) + 1; }), -infinity);
+    if (left < first) scores = drop_cols(scores, of_rows([&](i32 token) { return first_key_of(token); }), -infinity);
+    return scores;
   }
 
-  TILE_FN f32 modified(f32 score, i64 row, i32 key) const {
-    const i32 token = token_of(row);
-    const auto in_group = static_cast<i32>(row - layout.rows_of_tokens(layout.token_of(static_cast<u32>(row))));
-    return all.modify(score, score_index{span.index, head + in_group, token, key, key - own_key(token)});
+  template <class Scores> TILE_FN Scores modified(const Scores& scores, position origin, i32 last_col) const {
+    const auto one = [&](f32 score, coord at) {
+      const u32 row = static_cast<u32>(origin.row) + at.row;
+      const i32 token = token_of(row);
+      const i32 key = static_cast<i32>(origin.col) + lesser(at.col, last_col);
+      const auto in_group = static_cast<i32>(row - layout.rows_of_tokens(layout.token_of(row)));
+      return all.modify(score, score_index{span.index, head + in_group, token, key, key - own_key(token)});
+    };
+    return map_at(one, scores);
   }
 };
 

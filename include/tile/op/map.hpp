@@ -98,6 +98,32 @@ template <any_tile Tile> TILE_FN Tile keep_cols(const Tile& tile, i64 count, typ
   return map_at([&](auto value, coord at) { return at.col < kept ? value : fill; }, tile);
 }
 
+namespace detail {
+
+// The lane's own part of the column goes into the count, which leaves one comparison with a constant for each element.
+template <bool Keeps, class Tile, class Counts>
+TILE_FN Tile cut_cols(Tile tile, const Counts& counts, typename Tile::value_type fill) {
+  const auto each =
+      broadcast<Tile::layout>(map([](i32 count) { return count - Tile::coord_of(0).col; }, counts)).values;
+  TILE_UNROLL
+  for (int i = 0; i < Tile::size; ++i)
+    tile.values.set(i, (coord_at<Tile::layout.registers>(i).col < each[i]) == Keeps ? tile.values[i] : fill);
+  return tile;
+}
+
+}  // namespace detail
+
+// The same with a column vector of counts, as a causal mask needs. drop_cols replaces the columns before instead.
+template <any_tile Tile, any_tile Counts>
+TILE_FN Tile keep_cols(const Tile& tile, const Counts& counts, typename Tile::value_type fill) {
+  return detail::cut_cols<true>(tile, counts, fill);
+}
+
+template <any_tile Tile, any_tile Counts>
+TILE_FN Tile drop_cols(const Tile& tile, const Counts& counts, typename Tile::value_type fill) {
+  return detail::cut_cols<false>(tile, counts, fill);
+}
+
 template <class To, class Target, class From, distribution Layout>
 TILE_FN register_tile<Target, To, Layout> cast(const register_tile<Target, From, Layout>& tile) {
   constexpr bool to_half = std::is_same_v<To, f16> || std::is_same_v<To, bf16>;

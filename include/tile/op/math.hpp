@@ -36,7 +36,7 @@ TILE_FN f32 exp_of_sum(f32 x, f32 small) {
 namespace math {
 
 TILE_FN f32 abs(f32 x) { return arch::abs(x); }
-TILE_FN f32 relu(f32 x) { return x < 0 ? 0 : x; }
+TILE_FN f32 relu(f32 x) { return arch::positive_part(x); }
 TILE_FN f32 exp2(f32 x) { return arch::exp2(x); }
 TILE_FN f32 exp(f32 x) { return detail::exp_of_sum(x, 0); }
 TILE_FN f32 log(f32 x) { return arch::log2(x) * detail::ln_2; }
@@ -98,6 +98,17 @@ TILE_ON_TILES(tanh)
 TILE_ON_TILES(sigmoid)
 TILE_ON_TILES(silu)
 TILE_ON_TILES(gelu)
+
+// To the nearest f16 or bf16, but a tie may go either way.
+template <class Half, class Target, distribution Layout>
+TILE_FN register_tile<Target, Half, Layout> rounded(const register_tile<Target, f32, Layout>& tile) {
+  static_assert(Layout.register_count() % 2 == 0, "Values are rounded in pairs: use cast.");
+  register_tile<Target, Half, Layout> result;
+  TILE_UNROLL
+  for (int i = 0; i < result.size / 2; ++i)
+    result.values.words[i] = arch::narrow_pair_quickly<Half>(tile.values[2 * i], tile.values[2 * i + 1]);
+  return result;
+}
 
 }  // namespace fast
 

@@ -43,6 +43,16 @@ constexpr distribution wave_results(const distribution& layout, bool in_register
   return results;
 }
 
+// The same for each thread's.
+constexpr distribution thread_results(distribution layout) {
+  layout.registers = one_per_row(layout).registers;
+  int step = 1;
+  for (digits* index : {&layout.lanes, &layout.waves})
+    for (digit& d : *index)
+      if (d.step.col != 0) d.step.col = std::exchange(step, step * d.radix);
+  return layout;
+}
+
 template <class Target, distribution Layout, int Bit = 0, class T, class Combine>
 TILE_FN T combine_across_lanes(T value, Combine combine) {
   if constexpr (Bit == Layout.lanes.size) {
@@ -102,6 +112,15 @@ TILE_FN auto row_reduce(const Tile& tile, Combine combine, Scratch... scratch) {
   return detail::fold_rows(tile, detail::fold_with<Combine>{combine}, combine, scratch...);
 }
 
+// Only as much of that as needs no exchange between threads, which leaves a few columns. A loop can combine these, and
+// reduce them once at its end.
+template <any_tile Tile, class Combine> TILE_FN auto row_parts(const Tile& tile, Combine combine) {
+  using own =
+      register_tile<typename Tile::target_type, typename Tile::value_type, distribution{Tile::layout.registers}>;
+  return register_tile<typename Tile::target_type, typename Tile::value_type, detail::thread_results(Tile::layout)>{
+      row_reduce(own{tile.values}, combine).values};
+}
+
 template <any_tile Tile, class Combine, class... Scratch>
 TILE_FN auto col_reduce(const Tile& tile, Combine combine, Scratch... scratch) {
   return transposed(row_reduce(transposed(tile), combine, scratch...));
@@ -121,6 +140,16 @@ template <any_tile Tile, class... Scratch> TILE_FN auto col_sum(const Tile& tile
 
 template <any_tile Tile, class... Scratch> TILE_FN auto col_max(const Tile& tile, Scratch... scratch) {
   return transposed(row_max(transposed(tile), scratch...));
+}
+
+// Whether test(values...) holds for an element that this wave has. A branch on it may shuffle, but not use scratch.
+template <class Test, any_tile First, class... Rest>
+TILE_FN bool any_in_wave(Test test, const First& first, const Rest&... rest) {
+  const auto holds = map([&](auto... values) { return u32{test(values...)}; }, first, rest...).values;
+  u32 any = 0;
+  TILE_UNROLL
+  for (int i = 0; i < holds.size; ++i) any |= holds[i];
+  return First::target_type::in_any_lane(any != 0);
 }
 
 struct indexed {

@@ -11,7 +11,8 @@ namespace tile {
 // A kernel may say which it is, as `static constexpr sweep_work work`.
 enum class sweep_work {
   light,     // little arithmetic between the products
-  heavy,     // an exponential of each element, or the like
+  softmax,   // an exponential of each element
+  heavy,     // more than that
   few_rows,  // problems of up to 64 rows, whose time is that of reading B and C
 };
 
@@ -26,24 +27,28 @@ template <class Target, class Kernel> constexpr auto default_sweep_for() {
 #ifdef TILE_BACKEND_CUDA
   if constexpr (std::is_same_v<Target, sm_90a>) {
     if constexpr (work == sweep_work::few_rows)
-      return warpgroup_sweep<1, 64>{};
+      return warpgroup_sweep<1, (widest > 128 ? 64 : 128)>{};
     else if constexpr (widest > 128)
-      return warpgroup_sweep<2, 64, feed_of<Kernel>::out_width != 0>{};
-    else if constexpr (work == sweep_work::heavy && feed_of<Kernel>::out_width != 0)
-      return warpgroup_sweep<2, 128, true>{};
+      return warpgroup_sweep<2, 64>{};
+    else if constexpr (work == sweep_work::softmax && widest <= 64)
+      return warpgroup_sweep<4, 64>{};
+    else if constexpr (work == sweep_work::light && feed_of<Kernel>::out_width <= 64)
+      return warpgroup_sweep<3, 128>{};
+    else if constexpr (work != sweep_work::light)
+      return warpgroup_sweep<3, 64>{};
     else
-      return warpgroup_sweep<3, (feed_of<Kernel>::out_width > 64 ? 64 : 128)>{};
+      return warpgroup_sweep<2, 128>{};
   } else
 #endif
   {
-    // A wave of 32 has registers for 16 rows, and gfx11 holds each operand twice.
+    // A wave of 32 has registers for 16 rows, and gfx11 holds each operand twice. Narrow tiles leave CDNA room for two
+    // waves on a SIMD, so that one's arithmetic overlaps the other's matrix instructions.
     constexpr bool has_room = Target::wave_size == 64 && widest <= 128;
     constexpr bool duplicates = arch::select_mma<Target, f16, f16, f32, arch::wave_tile{16, 16, 16}>::kRepeat > 1;
-    constexpr int cols = widest > 128 || (duplicates && widest > 64) ? 32 : 64;
     if constexpr (work == sweep_work::few_rows)
-      return staged_sweep<64, (widest > 64 && Target::wave_size == 32 ? 32 : cols), 4>{};
+      return staged_sweep<64, (widest <= 64 || has_room ? 64 : 32) / (duplicates ? 2 : 1), 4>{};
     else
-      return staged_sweep<128, cols, has_room ? 4 : 8>{};
+      return staged_sweep<128, (widest > 64 || duplicates ? 32 : 64), has_room ? 4 : 8>{};
   }
 }
 

@@ -97,6 +97,9 @@ template <class Access, class Tile> struct tile_place {
     return values;
   }
 
+  // A whole tile of that.
+  template <class T> TILE_FN static auto filled(T value) { return broadcast<Tile::layout>(each_row(value)); }
+
   // Stores a column vector, such as a reduction's, into one column of `to`.
   template <class Destination, class Values>
   TILE_FN void store_per_row(const Destination& to, const Values& values, i64 column = 0, call_site site = {}) const {

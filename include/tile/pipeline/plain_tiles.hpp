@@ -40,11 +40,6 @@ struct plain_block : tile_place<coalescing_access<Threads, LdsBytes>,
 
   // The same threads at another tile.
   TILE_FN plain_block at(position other) const { return {{{}, other}}; }
-
-  // A tile with one value everywhere.
-  template <class T> TILE_FN auto filled(T value) const {
-    return broadcast<plain_distribution<Target, Threads>(Rows, Cols)>(this->each_row(value));
-  }
 };
 
 template <class Target, class Kernel> struct plain_program {

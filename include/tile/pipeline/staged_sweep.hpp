@@ -19,7 +19,17 @@ template <class Target, class Feed, int Rows, int Cols, int Waves> class staged_
   using first =
       block_mma<Target, T, T, tile_shape{Rows, Cols, Feed::width, Waves}, default_policies,
                 std::conditional_t<Target::operand_read_bytes == max_access_bytes, interleaved_columns, blocked_waves>>;
-  using second = block_mma<Target, T, T, tile_shape{Rows, out_width, Cols, Waves}, default_policies>;
+  // The second is made in panels of columns where a slice of all would take too many registers, as on gfx11.
+  template <int Width>
+  using product_of = block_mma<Target, T, T, tile_shape{Rows, Width, Cols, Waves}, default_policies>;
+  static constexpr int panel_cols = sizeof(typename product_of<out_width>::right_slice) > 128 ? 32 : out_width;
+  static constexpr int panels = out_width / panel_cols;
+  using second = product_of<panel_cols>;
+
+  static constexpr distribution all_panels(distribution panel, coord step) {
+    panel.registers.append(stepping(panels, step));
+    return panel;
+  }
 
   template <class Slice, order Order, int K>
   using stream =
@@ -29,7 +39,8 @@ template <class Target, class Feed, int Rows, int Cols, int Waves> class staged_
                                       bits_of<T>, Target::wave_size}),
                       false>;
   using b_stream = stream<typename first::right_slice, row_major, Feed::width>;
-  using c_stream = stream<typename second::right_slice, c_is_along_k ? row_major : col_major, Cols>;
+  using c_stream = stream<register_tile<Target, T, all_panels(second::right_slice::layout, {panel_cols, 0})>,
+                          c_is_along_k ? row_major : col_major, Cols>;
   static constexpr u32 c_address = b_stream::buffer_bytes;
 
  public:
@@ -37,7 +48,9 @@ template <class Target, class Feed, int Rows, int Cols, int Waves> class staged_
   static constexpr int lds_bytes = c_address + (has_second ? c_stream::buffer_bytes : 0);
   using scores = typename first::result;
   using second_operand = register_tile<Target, T, whole_step(second::left_slice::layout, Cols)>;
-  using result = std::conditional_t<has_second, typename second::result, scores>;
+  using result =
+      std::conditional_t<has_second, register_tile<Target, f32, all_panels(second::result::layout, {0, panel_cols})>,
+                         scores>;
   using access = widening_access;
 
   TILE_FN staged_sweep_engine(const Feed& feed, const stripe& work) : feed_(feed), work_(work) {}
@@ -60,15 +73,18 @@ template <class Target, class Feed, int Rows, int Cols, int Waves> class staged_
       }
       Target::sync_block();
       typename first::accumulator sum;
-      multiply<first, b_stream>(sum, a, 0);
+      multiply<first, b_stream>(sum, a, 0, 0);
       TILE_INLINE_CALL visit(sum.get(), tile_place<direct_access, scores>{{}, origin});
     }
   }
 
   template <class Change> TILE_FN result accumulate(Change change) const {
-    typename second::accumulator sum;
-    for_each_tile([&](const scores& tile, auto place) { add_changed(sum, change, tile, place); });
-    return sum.get();
+    typename second::accumulator sums[panels];
+    for_each_tile([&](const scores& tile, auto place) { add_changed(sums, change, tile, place); });
+    result all{};
+    TILE_UNROLL
+    for (int i = 0; i < panels; ++i) all.values.set_run(i, sums[i].get().values);
+    return all;
   }
 
  private:
@@ -94,19 +110,28 @@ template <class Target, class Feed, int Rows, int Cols, int Waves> class staged_
   }
 
   template <class Sum, class Change, class Place>
-  TILE_FN static void add_changed(Sum& sum, Change& change, const scores& tile, const Place& place) {
+  TILE_FN static void add_changed(Sum (&sums)[panels], Change& change, const scores& tile, const Place& place) {
     decltype(change(tile, place)) changed;
     TILE_INLINE_CALL changed = change(tile, place);
-    if constexpr (!any_tile<decltype(changed)>) sum.scale_rows(changed.factors);
-    multiply<second, c_stream>(sum, convert<second_operand::layout>(cast<T>(tile_in(changed))), c_address);
+    if constexpr (!any_tile<decltype(changed)>) {
+      if (changed.is_needed) {
+        TILE_UNROLL
+        for (int i = 0; i < panels; ++i) sums[i].scale_rows(changed.factors);
+      }
+    }
+    const auto left = convert<second_operand::layout>(cast<T>(tile_in(changed)));
+    TILE_UNROLL
+    for (int i = 0; i < panels; ++i) multiply<second, c_stream>(sums[i], left, c_address, i * panel_cols);
   }
 
   template <class Product, class Stream, class Left>
-  TILE_FN static void multiply(typename Product::accumulator& sum, const Left& left, u32 address) {
+  TILE_FN static void multiply(typename Product::accumulator& sum, const Left& left, u32 address, int first_row) {
     using slice = typename Product::left_slice;
     TILE_UNROLL
     for (int part = 0; part < Product::slices; ++part) {
-      sum.add_product(slice{left.values.template run<slice::size>(part)}, Stream::read(address, part));
+      sum.add_product(slice{left.values.template run<slice::size>(part)},
+                      load<Product::right_slice::layout>(shared_tile<Target, T, Stream::layout>{address},
+                                                         {first_row, part * Product::slice_k}));
       Target::keep_order();  // or the compiler reads every slice first, and spills
     }
   }

@@ -52,12 +52,15 @@ constexpr auto back_to_back(const A& a, const B& b, const C& c) {
 template <class Tile, class Factors> struct rescaled {
   Tile tile;
   Factors factors;
+  bool is_needed = true;  // may be false where a wave's factors are all 1
 };
-template <class Tile, class Factors> rescaled(Tile, Factors) -> rescaled<Tile, Factors>;
+template <class Tile, class Factors, class... Flag> rescaled(Tile, Factors, Flag...) -> rescaled<Tile, Factors>;
 
-template <any_tile Tile> TILE_FN const Tile& tile_in(const Tile& tile) { return tile; }
-template <class Tile, class Factors> TILE_FN const Tile& tile_in(const rescaled<Tile, Factors>& both) {
-  return both.tile;
+template <class Changed> TILE_FN auto& tile_in(Changed& changed) {
+  if constexpr (any_tile<std::remove_const_t<Changed>>)
+    return changed;
+  else
+    return changed.tile;
 }
 
 struct interval {
@@ -71,6 +74,24 @@ struct stripe {
   int tiles;
 };
 
+template <int Cols, class Problem> TILE_FN stripe stripe_of(const Problem& problem, i64 row, int rows) {
+  const auto feed = problem.feed();
+  interval wanted{0, feed.b.rows};
+  if constexpr (requires { problem.columns(wanted); })
+    wanted = problem.columns({greater<i64>(row, 0), lesser(row + rows, feed.a.rows)});
+  const i64 first = static_cast<u64>(greater<i64>(wanted.first, 0)) / Cols * Cols;
+  const i64 length = greater<i64>(lesser(wanted.end, feed.b.rows) - first, 0);
+  return {{row, first}, static_cast<int>(ceil_div<u64>(length, Cols))};
+}
+
+// The part without the tiles that the whole lacks.
+template <int Cols> TILE_FN stripe within(const stripe& whole, const stripe& part) {
+  const i64 end = whole.origin.col + i64{whole.tiles} * Cols;
+  const i64 first = lesser(greater(part.origin.col, whole.origin.col), end);
+  const i64 length = greater<i64>(lesser(part.origin.col + i64{part.tiles} * Cols, end) - first, 0);
+  return {{part.origin.row, first}, static_cast<int>(static_cast<u64>(length) / Cols)};
+}
+
 // A kernel of several problems has problems() and problem(index), if none has more rows than feed(). Else it counts its
 // stripes(rows) itself, and stripe_at(index, rows) gives one of these. A row beyond the problem's means no work.
 template <class Problem> struct located {
@@ -80,7 +101,8 @@ template <class Problem> struct located {
 template <class Problem> located(Problem, i64) -> located<Problem>;
 
 // Stripes are numbered through the problems, and from the last rows up, which under a causal mask have the most tiles.
-template <int Rows, int Cols> struct stripe_plan {
+// If a block can leave out Units of rows, the short stripe is the first, and starts before row 0.
+template <int Rows, int Cols, int Unit = Rows> struct stripe_plan {
   u32 in_problem = 0;
   u32 count = 0;
 
@@ -108,20 +130,19 @@ template <int Rows, int Cols> struct stripe_plan {
   }
 
   template <class Problem, class Visit> TILE_FN static void visit_at(const Problem& problem, i64 row, Visit visit) {
-    const auto feed = problem.feed();
-    if (row >= feed.a.rows) return;
-    interval wanted{0, feed.b.rows};
-    if constexpr (requires { problem.columns(wanted); })
-      wanted = problem.columns({row, lesser(row + Rows, feed.a.rows)});
-    const i64 first = static_cast<u64>(greater<i64>(wanted.first, 0)) / Cols * Cols;
-    const i64 length = greater<i64>(lesser(wanted.end, feed.b.rows) - first, 0);
-    TILE_INLINE_CALL visit(problem, stripe{{row, first}, static_cast<int>(ceil_div<u64>(length, Cols))});
+    const i64 rows = problem.feed().a.rows;
+    if (row >= rows) return;
+    const u32 spare_units = Rows / Unit - 1 - static_cast<u64>(rows - 1) / Unit % (Rows / Unit);
+    TILE_INLINE_CALL visit(problem, stripe_of<Cols>(problem, row - spare_units * Unit, Rows));
   }
 };
 
 // What such a kernel's run() is given. It is also the place of the second product's result.
 template <class Engine> struct sweep_block : tile_place<typename Engine::access, typename Engine::result> {
   Engine& engine;
+
+  // A tile of the first product, with zeros.
+  TILE_FN static typename Engine::scores scores() { return {}; }
 
   // For a sweep(): calls visit(tile, place) from left to right. Columns beyond B's rows are zero.
   template <class Visit> TILE_FN void for_each_tile(Visit visit) {

@@ -21,7 +21,8 @@ void measure(const device& cpu, i64 m, i64 n, i64 k) {
   const buffer<f16> b = operand(cpu, k * n);
   const buffer<f16> d(cpu, m * n);
   std::vector<std::pair<double, double>> seconds;
-  for (double spent = 0; seconds.size() < 5 && spent < 5; spent += seconds.back().first) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(5);
+  while (seconds.size() < 5 && std::chrono::steady_clock::now() < deadline) {
     const auto start = std::chrono::steady_clock::now();
     const std::clock_t cpu_start = std::clock();
     launch(cpu, gemm<f16>{a.view(m, k), b.view<col_major>(k, n), d.view(m, n)});

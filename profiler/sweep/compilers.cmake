@@ -1,6 +1,7 @@
 # Writes compilers.hpp: the commands that compile configs on demand.
 
-set(include_flags -std=c++20 -I${wavetile_SOURCE_DIR}/include -I${wavetile_SOURCE_DIR}/profiler)
+cmake_path(GET CMAKE_CURRENT_LIST_DIR PARENT_PATH profiler)
+set(include_flags -std=c++20 -I${WAVETILE_INCLUDE_DIR} -I${profiler})
 get_target_property(boost_include Boost::headers INTERFACE_INCLUDE_DIRECTORIES)
 if(NOT boost_include IN_LIST CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES)
   list(APPEND include_flags -I${boost_include})

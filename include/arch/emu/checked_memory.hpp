@@ -84,16 +84,20 @@ class checked_memory final : public pointer_observer {
 
   [[gnu::noinline]] void read(const void* from, int bytes) override {
     const auto address = reinterpret_cast<u64>(from);
-    if (const std::optional<u32> shared = lds_address(address, bytes))
-      return note_lds_read(*shared, bytes, address, false);
+    if (const std::optional<u32> shared = lds_address(address, bytes)) {
+      note_lds_read(*shared, bytes, address, false);
+      return;
+    }
     note_global(address, bytes, direction::read);
     if (checks_) spins_.read(address);
   }
 
   [[gnu::noinline]] void write(void* to, const void* value, int bytes) override {
     const auto address = reinterpret_cast<u64>(to);
-    if (const std::optional<u32> shared = lds_address(address, bytes))
-      return note_lds_write(*shared, to, value, bytes, false, address - *shared);
+    if (const std::optional<u32> shared = lds_address(address, bytes)) {
+      note_lds_write(*shared, to, value, bytes, false, address - *shared);
+      return;
+    }
     note_global(address, bytes, direction::write);
     spins_.advance();
   }
@@ -194,8 +198,9 @@ class checked_memory final : public pointer_observer {
       fault_kind kind;
       const char *deed, *advice;
     };
+    constexpr const char* between_waves = " with no barrier between";
+    constexpr const char* in_wave = " with no sync_wave between";
     // In the order of hazard_kind.
-    constexpr const char *between_waves = " with no barrier between", *in_wave = " with no sync_wave between";
     constexpr wording wordings[] = {{},
                                     {unwritten_lds, nullptr, nullptr},
                                     {copy_in_flight, "copies to", ", before the wait for that copy"},

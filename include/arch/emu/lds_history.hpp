@@ -129,7 +129,7 @@ class lds_history {
   std::pair<hazard_kind, const use*> hazard_of_write(const cell& c, const use& mine, bool changes, bool is_copy) const {
     using enum hazard_kind;
     // A lane's own copies land in order.
-    if (c.copies_in_flight > 0 && !(is_copy && (!changes || c.write.thread == mine.thread)))
+    if (c.copies_in_flight > 0 && (!is_copy || (changes && c.write.thread != mine.thread)))
       return {copy_in_flight, &c.write};
     if (c.write.time >= time_.barrier && (c.writers & ~(1U << mine.wave)) != 0 && (changes || c.was_rewritten))
       return {write_of_other_wave, &c.write};

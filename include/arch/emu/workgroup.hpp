@@ -51,7 +51,10 @@ class workgroup {
 
   // Waves that have finished count as having arrived, as they do on a GPU.
   [[gnu::noinline]] void barrier() {
-    if (!arrive({nullptr, "barrier"}) || ++waves_at_barrier_ < running_waves_) return wait();
+    if (!arrive({nullptr, "barrier"}) || ++waves_at_barrier_ < running_waves_) {
+      wait();
+      return;
+    }
     release_all();
     go_to(first_ready(first_wave_));
   }
@@ -59,7 +62,10 @@ class workgroup {
   // Waits for the whole wave. The last lane to arrive runs the operation, if there is one.
   [[gnu::noinline]] void meet(const char* name, wave_operation operation = nullptr, void* operands = nullptr) {
     operands_[thread()] = operands;
-    if (!arrive({operation, name})) return wait();
+    if (!arrive({operation, name})) {
+      wait();
+      return;
+    }
     wave& w = waves_[here.wave];
     if (operation != nullptr) {
       if (std::popcount(w.present) < shape_.wave_size)

@@ -71,7 +71,13 @@ def copy_moving(size: int) -> Launch:
     """A copy that reads and writes `size` bytes in all, as a measure of the card's bandwidth."""
     sources = rotation(torch.randint(256, (size // 2,), dtype=torch.uint8, device="cuda"))
     targets = rotation(sources[0])
-    return lambda i: targets[i % len(targets)].copy_(sources[i % len(sources)])
+    piece = 1 << 28  # a copy of twice this runs a fifth slower
+    return lambda i: [
+        to.copy_(source)
+        for to, source in zip(
+            targets[i % len(targets)].split(piece), sources[i % len(sources)].split(piece), strict=True
+        )
+    ]
 
 
 def median_microseconds(launches: list[Launch], batch: int) -> list[float]:

@@ -32,7 +32,7 @@ template <class Target, class Feed, int Groups, int Cols> class warpgroup_sweep_
   static constexpr int stripe_bytes = Groups * group_bytes;
   static constexpr int tile_bytes = (c_is_along_k ? round_up(Cols, panel_cols) : Cols) * row_bytes;
   static constexpr int room = Target::lds_bytes - 1024;  // the rest holds the barriers
-  static constexpr int stripes = 2 * stripe_bytes + 3 * tile_bytes <= room ? 2 : 1;
+  static constexpr int stripes = 2 * stripe_bytes + 4 * tile_bytes <= room ? 2 : 1;
   static constexpr int slots = lesser((room - stripes * stripe_bytes) / tile_bytes, 16);
   static_assert(slots >= 3, "The ring needs three tiles: reduce Cols or the warpgroups.");
   static constexpr u32 ring_address = stripes * stripe_bytes;

@@ -26,8 +26,13 @@ function(add_test_program name)
 endfunction()
 
 # Typed over the targets, and run once for each.
+# Any that follow the name are all that it is built for, unless WAVETILE_TARGETS chooses.
 function(add_kernel_test name)
-  add_test_program(${name})
+  if(ARGN AND NOT WAVETILE_TARGETS)
+    list(JOIN ARGN "|" chosen)
+    list(FILTER architectures INCLUDE REGEX "${chosen}")
+  endif()
+  add_test_program(${name} TARGETS ${architectures})
   foreach(architecture IN LISTS architectures)
     wavetile_target_types(${architecture} type)
     add_device_test(${name} ${architecture} $<TARGET_FILE:${name}> --gtest_filter=*/${type}.*)
@@ -62,6 +67,8 @@ add_kernel_test(types_test)
 add_kernel_test(arithmetic_test)
 add_kernel_test(fused_test)
 add_kernel_test(attention_test)
+# Beyond what other tests cover, these depend only on the wave size and the vendor.
+add_kernel_test(rows_test gfx942 gfx1100 sm_90a)
 
 foreach(example IN LISTS WAVETILE_EXAMPLES)
   add_dependencies(tests example-${example})

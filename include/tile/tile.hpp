@@ -9,8 +9,10 @@
 #include <tile/kernel/decode.hpp>
 #include <tile/kernel/fused_gemm.hpp>
 #include <tile/kernel/gemm.hpp>
+#include <tile/kernel/norm.hpp>
 #include <tile/kernel/quantized_gemm.hpp>
 #include <tile/kernel/several_gemms.hpp>
+#include <tile/kernel/softmax.hpp>
 #include <tile/op/atomic.hpp>
 #include <tile/op/math.hpp>
 #include <tile/op/slice.hpp>

@@ -120,6 +120,24 @@ template <bool HasMatrixStore> struct nvptx_memory {
   }
 
   template <class Vector> TILE_DEVICE static Vector global_load(const void* from) { return load_aligned<Vector>(from); }
+
+  // Word by word. 16-bit values that start in the middle of a word are shifted into place.
+  template <class Vector> TILE_DEVICE static Vector load_unaligned(const typename Vector::value_type* from) {
+    static_assert(sizeof(*from) == 2 || sizeof(*from) == 4);
+    Vector value;
+    const bool straddles = reinterpret_cast<u64>(from) % 4 != 0;
+    const auto* const words = reinterpret_cast<const u32*>(from + (straddles ? 1 : 0));
+    const auto* const halves = reinterpret_cast<const u16*>(from);
+    u32 before = straddles ? u32{halves[0]} << 16 : 0;
+    TILE_UNROLL
+    for (int i = 0; i < Vector::word_count; ++i) {
+      const u32 word = straddles && i + 1 == Vector::word_count ? halves[2 * i + 1] : words[i];
+      value.words[i] = __funnelshift_l(before, word, straddles ? 16 : 0);
+      before = word;
+    }
+    return value;
+  }
+
   // nvcc splits a plain store into words if it cannot follow the pointer's alignment.
   template <class Vector> TILE_DEVICE static void global_store(void* to, const Vector& value) {
     const auto& w = value.words;

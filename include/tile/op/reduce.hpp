@@ -53,18 +53,22 @@ constexpr distribution thread_results(distribution layout) {
   return layout;
 }
 
+// The value of the lane whose index differs in the bits of Mask.
+template <class Target, u32 Mask, class T> TILE_FN T from_other_lane(T value) {
+  vector<T, 1> other{};
+  other.set(0, value);
+  TILE_UNROLL
+  for (u32& word : other.words) word = Target::template shuffle_xor<Mask>(word);
+  return other[0];
+}
+
 template <class Target, distribution Layout, int Bit = 0, class T, class Combine>
 TILE_FN T combine_across_lanes(T value, Combine combine) {
   if constexpr (Bit == Layout.lanes.size) {
     return value;
   } else {
-    if constexpr (Layout.lanes[Bit].step.col != 0) {
-      vector<T, 1> other{};
-      other.set(0, value);
-      TILE_UNROLL
-      for (u32& word : other.words) word = Target::template shuffle_xor<1U << Bit>(word);
-      TILE_INLINE_CALL value = combine(value, other[0]);
-    }
+    if constexpr (Layout.lanes[Bit].step.col != 0) TILE_INLINE_CALL
+      value = combine(value, from_other_lane<Target, 1U << Bit>(value));
     return combine_across_lanes<Target, Layout, Bit + 1>(value, combine);
   }
 }

@@ -70,6 +70,16 @@ template <class Feed> constexpr auto hopper_pipelines() {
                      hopper<Feed, 16, 64, 1, 4, tma_options{.stages = Feed::left_order == row_major ? 10 : 7}>>{};
   }
 }
+
+// Every group ends in a partial tile, so there are no clusters along M.
+template <class Feed> constexpr auto hopper_group_pipelines() {
+  using flat = hopper<Feed, 64, 128, 4, 1, tma_options{}>;
+  if constexpr (Feed::is_two_matrices)
+    return type_list<hopper<Feed, 128, 128, 4, 1, tma_options{.cluster_n = 2, .teams = 2}>, flat,
+                     hopper<Feed, 16, 64, 1, 4, tma_options{.stages = 10}>>{};
+  else
+    return type_list<hopper<Feed, 128, 256, 8, 1, tma_options{}>, flat>{};
+}
 #else
 template <class Target, class Feed> constexpr auto large_on_amd() {
   using A = typename Feed::left_type;
@@ -104,6 +114,9 @@ template <class Target, class Kernel> constexpr auto default_pipelines() {
   } else if constexpr (bits_of<A> == 16 && bits_of<B> == 4) {
     return type_list<async_copy<staged_shape<feed>(64, 128, 1, 8), 4>,
                      async_copy<staged_shape<feed>(16, 128, 1, 4), 4>>{};
+  } else if constexpr (std::is_same_v<Target, sm_90a> && bits_of<A> == 16 && std::is_same_v<A, B> &&
+                       sizes_of<Kernel> == sizes::rows_on_device) {
+    return hopper_group_pipelines<feed>();
   } else if constexpr (std::is_same_v<Target, sm_90a> && arch::wgmma_types<A, B> &&
                        feed::work != slice_work::microscaling) {
     return hopper_pipelines<feed>();
@@ -116,6 +129,10 @@ template <class Target, class Kernel> constexpr auto default_pipelines() {
   } else if constexpr (bits_of<A> == 16 && bits_of<B> == 4) {
     return type_list<register_staged<staged_shape<feed>(64, 128, 2, 4)>,
                      register_staged<staged_shape<feed>(16, 128, 1, 4)>>{};
+  } else if constexpr (sizes_of<Kernel> == sizes::rows_on_device) {
+    // The walk over groups takes registers, so larger tiles would spill.
+    constexpr int rows = Target::family == arch::family::rdna3 || bits_of<A> == 64 ? 64 : 128;
+    return type_list<register_staged<staged_shape<feed>(rows, 128, 2, 4)>, small_staged<feed>>{};
   } else {
     return type_list<decltype(large_on_amd<Target, feed>()), small_staged<feed>>{};
   }

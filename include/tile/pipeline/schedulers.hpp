@@ -130,6 +130,27 @@ work_plan plan_work(const Kernel& kernel, coord tile_size, int step_k, u32 slots
   return plan;
 }
 
+inline constexpr u32 groups_at_once = 8;
+
+// Passes several groups at a time while they end before `tile`, and never the last. One by one, each group would wait
+// for its size to load, which with many groups and few rows takes longer than the product.
+template <class Kernel>
+TILE_FN void skip_groups(const work_plan& plan, const Kernel& kernel, u32& group, i64& first_row, u32& tile) {
+  for (; group + groups_at_once < kernel.batch().count; group += groups_at_once) {
+    i64 rows = 0;
+    u32 tiles = 0;
+    TILE_UNROLL
+    for (u32 i = 0; i < groups_at_once; ++i) {
+      const auto feed = kernel.problem(group + i, 0).feed();
+      rows += feed.a.rows;
+      tiles += feed.grid(plan.tile_size).count();
+    }
+    if (tile < tiles || first_row + rows > kernel.feed().a.rows) return;
+    tile -= tiles;
+    first_row += rows;
+  }
+}
+
 // Calls visit(item) for each piece of work of one block.
 template <class Target, class Order, class Scheduler, class Kernel, class Visit>
 TILE_FN void for_each_item(const work_plan& plan, const Kernel& kernel, int step_k, u32 block, Visit visit) {
@@ -137,6 +158,8 @@ TILE_FN void for_each_item(const work_plan& plan, const Kernel& kernel, int step
     i64 first_row = 0;
     u32 tile = block;
     for (u32 problem = 0; problem < kernel.batch().count; ++problem) {
+      if constexpr (sizes_of<Kernel> == sizes::rows_on_device)
+        if (problem % groups_at_once == 0) skip_groups(plan, kernel, problem, first_row, tile);
       const auto feed = kernel.problem(problem, first_row).feed();
       const tile_grid grid = feed.grid(plan.tile_size);
       for (; tile < grid.count(); tile += plan.blocks) TILE_INLINE_CALL

@@ -114,7 +114,9 @@ template <class ShapeConstant, class OptionsConstant, class Policies> struct pro
     }
 
     template <class Visit> TILE_DEVICE void for_each(Visit visit) const {
-      for_each_item<Target, typename Policies::tile_order, Scheduler>(plan, kernel, shape.k,
+      work_plan fixed = plan;
+      fixed.tile_size = {options.cluster_m * shape.m, options.cluster_n * shape.n};  // constants divide quickly
+      for_each_item<Target, typename Policies::tile_order, Scheduler>(fixed, kernel, shape.k,
                                                                       Target::block_index() / cluster, visit);
     }
   };

@@ -69,6 +69,7 @@ add_kernel_test(fused_test)
 add_kernel_test(attention_test)
 # Beyond what other tests cover, these depend only on the wave size and the vendor.
 add_kernel_test(rows_test gfx942 gfx1100 sm_90a)
+add_kernel_test(moe_test gfx942 gfx1100 sm_90a)
 
 foreach(example IN LISTS WAVETILE_EXAMPLES)
   add_dependencies(tests example-${example})

@@ -64,6 +64,7 @@ if(WAVETILE_BACKEND STREQUAL "cuda")
 endif()
 
 if(WAVETILE_BACKEND STREQUAL "cuda")
-  add_library(tile-operators SHARED pytorch/quantized.cpp pytorch/fused.cpp pytorch/attention.cpp)
+  add_library(tile-operators SHARED pytorch/quantized.cpp pytorch/fused.cpp pytorch/attention.cpp pytorch/rows.cpp
+                                    pytorch/moe.cpp)
   wavetile_kernels(tile-operators)
 endif()

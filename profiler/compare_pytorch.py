@@ -7,11 +7,11 @@ import sys
 from pathlib import Path
 
 import torch
-from pytorch import attention, fused, quantized
+from pytorch import attention, fused, moe, quantized, rows
 from pytorch.harness import Case, Operators, median_microseconds
 
 LIBRARY = Path(__file__).resolve().parent.parent / "build/cuda/profiler/libtile-operators.so"
-SUITES = quantized.SUITES | fused.SUITES | attention.SUITES
+SUITES = quantized.SUITES | fused.SUITES | attention.SUITES | rows.SUITES | moe.SUITES
 
 
 def run(suite: str, case: Case, as_json: bool) -> tuple[bool, float]:

@@ -34,7 +34,7 @@ class Case:
 class Operators:
     def __init__(self, path: Path) -> None:
         self.library = ctypes.CDLL(str(path))
-        self.workspace = torch.empty(1 << 28, dtype=torch.uint8, device="cuda")
+        self.workspace = torch.empty(1 << 30, dtype=torch.uint8, device="cuda")
 
     def call(self, name: str, *arguments: Tensor | int) -> None:
         stream = torch.cuda.current_stream().cuda_stream

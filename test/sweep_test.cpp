@@ -119,6 +119,17 @@ TEST(Listing, FindsALoopWhoseBlocksAreOutOfOrder) {
       std::tuple(8, 0, 8192, 16, 8));
 }
 
+TEST(Listing, PassesOverASlowPathThatIsNotUnrolled) {
+  const std::string multiply = "\tv_mfma_f32_16x16x16_f16 a\n";
+  const machine_code code = read_listing("\t.amdgcn_target x\n_Zk:\n.LBB0_1:\n" + multiply + multiply +
+                                             "\tbuffer_load_dword v\n\tds_read_b32 v\n\ts_cbranch_scc0 .LBB0_1\n"
+                                             ".LBB0_2:\n" +
+                                             multiply + multiply + ".LBB0_3:\n" + multiply +
+                                             "\ts_cbranch_scc0 .LBB0_3\n\ts_cbranch_scc0 .LBB0_2\n\ts_endpgm\n",
+                                         64);
+  EXPECT_EQ(std::tuple(code.loop.matrix, code.loop.global), std::tuple(2, 1));
+}
+
 TEST(Listing, ReadsNvidias) {
   const machine_code code = read_listing(
       " Function _Zk:\n  REG:168 STACK:8 SHARED:0\n\t\tFunction : _Zk\n"

@@ -154,18 +154,25 @@ std::vector<kernel_listing> kernels_in(const std::string& listing) {
 
 machine_code read_listing(const std::string& listing, int wave_size) {
   const bool has_matrix = has_any(listing, {"\tv_mfma", "\tv_wmma", "\tv_smfmac", "\tv_swmmac", "MMA."});
-  const auto density = [](const instruction_mix& mix) { return mix.flop / greater(mix.total(), 1); };
+  const auto merit = [](const instruction_mix& mix) { return std::pair(mix.flop, -mix.total()); };
   machine_code best;
   for (const kernel_listing& kernel : kernels_in(listing)) {
-    for (const std::set<std::size_t>& loop : kernel.flow().loops()) {
+    const auto mix_of = [&](const std::set<std::size_t>& loop) {
       instruction_mix mix;
       for (const std::size_t index : loop) {
         const std::string& name = kernel.instructions[index].name;
         count(mix, name, has_matrix ? matrix_flop(name) : 2.0 * wave_size * multiply_adds(name));
       }
-      if (density(mix) <= density(best.loop)) continue;
+      return mix;
+    };
+    std::vector<std::set<std::size_t>> loops = kernel.flow().loops();
+    std::erase_if(loops, [&](const auto& loop) { return mix_of(loop).flop == 0; });
+    for (const std::set<std::size_t>& loop : loops) {
+      const bool is_innermost =
+          std::ranges::count_if(loops, [&](const auto& other) { return std::ranges::includes(loop, other); }) == 1;
+      if (!is_innermost || merit(mix_of(loop)) <= merit(best.loop)) continue;
       best = kernel.code;
-      best.loop = mix;
+      best.loop = mix_of(loop);
     }
   }
   return best;

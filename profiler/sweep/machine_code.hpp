@@ -22,7 +22,7 @@ struct machine_code {
   instruction_mix loop{};
 };
 
-// The main loop is the one that does the most arithmetic for each instruction, and the kernel is the one that has it.
+// The main loop is the innermost one with the most arithmetic in a trip, and the kernel is the one that has it.
 // In a kernel with no matrix instruction, the multiply-adds count as such.
 machine_code read_listing(const std::string& listing, int wave_size);
 

@@ -96,9 +96,10 @@ TEST_F(Profiler, EachTileIsRefusedWithAReasonOrIsRight) {
 }
 
 TEST_F(Profiler, ReadsShapesAsPeopleSaveThem) {
-  for (const std::string text : {"m,n,k\n8,16,1024\n3,2,1\n", "\ufeffK; N ;M\r\n\r\n1.024;16;8\r\n;;\r\n1;2;3",
-                                 "Our layers\n\nnote\tM\tN\tK\n\"two\nlines\"\t8\t16\t1024.0\n\t3\t2\t1\n",
-                                 "\"m\",\"n\",\"k\",\n8, 16,\"1,024\",\nm,n,k\n3,2,1\n"}) {
+  for (const std::string text :
+       {"m,n,k\n8,16,1024\n3,2,1\n", "\ufeffK; N ;M\r\n\r\n1.024;16;8\r\n;;\r\n1;2;3",
+        "Our layers\n\nnote\tM\tN\tK\n\"two\nlines\"\t8\t16\t1024.0\n\t3\t2\t1\nTotal\t11\t18\t1025\n",
+        "\"m\",\"n\",\"k\",\n8, 16,\"1,024\",\nm,n,k\n3,2,1\n"}) {
     write("s.csv", text);
     ASSERT_EQ(run("--shapes s.csv --json"), 0) << text << read("err");
     EXPECT_EQ(column("shape"), (std::vector<std::string>{"8x16x1024", "3x2x1"})) << text;
@@ -164,6 +165,8 @@ TEST_F(Profiler, RefusesForeignFilesAndLeavesOutputsWhole) {
   write("new.json", R"({"wavetile_tuning": 2})");
   expect_refusal("--sweep --report r.html --device emu:gfx1100 --tuning t.json", "tuned for gfx942");
   expect_refusal("--sweep --report r.html --tuning cut.json", "cut off");
+  write("typo.json", std::string(tuning).replace(tuning.find("\"rc"), 3, "\"RC"));
+  expect_refusal("--tuning typo.json", "layout 'RC'");
   expect_refusal("--tuning new.json", "format 2");
   expect_refusal("--sweep --report absent/r.html", "cannot write absent/r.html");
   expect_refusal("--sweep --report r.html -m 1000000000 -n 1000000000", "more than any GPU");

@@ -116,7 +116,9 @@ std::vector<problem> problems_in(const std::string& text, const subject& kernel,
         names = found;
       } else if (names && !row.starts_with('#')) {
         const std::vector<std::string> cells = cells_of(row, names->separator);
-        if (!boost::join(cells, "").empty()) problems.push_back(kernel.completed(problem_in(cells, *names, usual)));
+        const bool is_sum = std::ranges::any_of(cells, [](const auto& cell) { return boost::iequals(cell, "total"); });
+        if (!is_sum && !boost::join(cells, "").empty())
+          problems.push_back(kernel.completed(problem_in(cells, *names, usual)));
       }
     } catch (const error& failure) {
       throw error("line ", line, ": ", failure.what());

@@ -40,13 +40,24 @@ struct tuning_file {
       const boost::property_tree::ptree& entry = element.second;
       std::vector<std::string> names;
       for (const auto& name : entry.get_child("ranking")) names.push_back(name.second.data());
-      file.rankings[{entry.get<std::string>("dtype"), entry.get<std::string>("out_dtype"),
-                     entry.get<std::string>("layout"), entry.get<i64>("m"), entry.get<i64>("n"), entry.get<i64>("k")}] =
-          std::move(names);
+      const problem key{entry.get<std::string>("dtype"),
+                        entry.get<std::string>("out_dtype"),
+                        entry.get<std::string>("layout"),
+                        entry.get<i64>("m"),
+                        entry.get<i64>("n"),
+                        entry.get<i64>("k")};
+      // Such a problem would silently never match.
+      if (key.layout.size() != 2 || key.layout.find_first_not_of("rc") != std::string::npos || key.dtype.empty() ||
+          (key.dtype + key.out_dtype).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789") != std::string::npos)
+        throw error(path, ": '", key.dtype, "' to '", key.out_dtype, "' in layout '", key.layout,
+                    "' is not spelled as the profiler's flags are");
+      file.rankings[key] = std::move(names);
     }
     return file;
   } catch (const boost::property_tree::file_parser_error& failure) {
     throw error(path, ":", failure.line(), ": not a tuning file, or cut off: ", failure.message());
+  } catch (const boost::property_tree::ptree_bad_data& failure) {
+    throw error(path, ": '", failure.data<std::string>(), "' stands where a tuning file has a whole number");
   } catch (const boost::property_tree::ptree_error& failure) {
     throw error(path, ": not a tuning file: ", failure.what());
   } catch (const std::ios::failure& failure) {

@@ -39,6 +39,12 @@ template <class Self, bool HasMatrixStore> struct nvptx_target : nvptx_memory<Ha
 #endif
   }
 
+  TILE_DEVICE static void let_next_kernel_start() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.launch_dependents;");
+#endif
+  }
+
   TILE_DEVICE static void commit_copies() { asm volatile("cp.async.commit_group;" ::: "memory"); }
   template <int Groups, int PerGroup> TILE_DEVICE static void wait_for_copies() {
     asm volatile("cp.async.wait_group %0;" ::"n"(Groups) : "memory");

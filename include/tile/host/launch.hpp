@@ -28,6 +28,7 @@ template <class Device> class launch_context {
   const Device& device() const { return device_; }
   int compute_units() const { return device_.compute_units(); }
   std::size_t scratch_bytes() const { return used_; }
+  bool ends_with_copy() const { return ends_with_copy_; }
 
   void* scratch(std::size_t bytes) {
     const std::size_t start = used_;
@@ -39,7 +40,8 @@ template <class Device> class launch_context {
     return static_cast<char*>(supplied_.data) + start;
   }
 
-  template <class Program, class... Size> void run(const Program& program, u32 blocks, Size... size) const {
+  template <class Program, class... Size> void run(const Program& program, u32 blocks, Size... size) {
+    ends_with_copy_ = requires { Program::is_copy; };
     if (!only_measures_) device_.run(program, blocks, size...);
   }
 
@@ -53,6 +55,7 @@ template <class Device> class launch_context {
   const Device& device_;
   workspace supplied_;
   bool only_measures_;
+  bool ends_with_copy_ = false;
   std::size_t used_ = 0;
   std::vector<typename Device::scratch_memory> allocated_;
 };

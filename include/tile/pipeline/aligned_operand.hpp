@@ -36,19 +36,23 @@ template <class Target, class Reader> struct realign_program {
   using target_type = Target;
   static constexpr int threads = 256;
   static constexpr int lds_bytes = 0;
-  static constexpr bool starts_early = true;
+  static constexpr bool starts_early = true, is_copy = true;
   using run = vector<T, max_access_bytes / sizeof(T)>;
 
   Reader from;
   i64 count;
   matrix<T> to;
-  u32 blocks;
+  bool follows_copy;  // of the same launch, which has waited for all earlier work: the two can run at once
+  u32 blocks = 0;
 
   constexpr u64 runs_in_line() const { return ceil_div<u64>(to.cols, run::size); }
   constexpr u64 runs() const { return count * to.rows * runs_in_line(); }
 
   TILE_FN void operator()() const {
-    Target::follow_previous_kernel();
+    if (follows_copy)
+      Target::let_next_kernel_start();
+    else
+      Target::follow_previous_kernel();
     const u64 fast = along_rows ? runs_in_line() : to.rows;
     const u64 slow = along_rows ? to.rows : runs_in_line();
     for (u64 i = u64{Target::block_index()} * threads + Target::thread_index(); i < runs();
@@ -62,6 +66,8 @@ template <class Target, class Reader> struct realign_program {
         if (col + e < to.cols) values.set(e, from(problem, row, col + e));
       Target::global_store(&to(problem * to.rows + row, col), values);
     }
+    // The next kernel waits only for this one.
+    if (follows_copy && Target::block_index() == 0) Target::follow_previous_kernel();
   }
 };
 
@@ -89,7 +95,7 @@ auto aligned(Context& context, const Source& first, i64 count, i64 stride, const
     const i64 pitch = round_up<i64>(first.cols, first.cols < cache_line ? program::run::size : cache_line);
     const i64 distinct = stride == 0 ? 1 : count;
     auto* const data = static_cast<T*>(context.scratch(distinct * first.rows * pitch * sizeof(T)));
-    program copy{{first, stride, prologue}, distinct, {data, first.rows, first.cols, pitch}, 0};
+    program copy{{first, stride, prologue}, distinct, {data, first.rows, first.cols, pitch}, context.ends_with_copy()};
     copy.blocks = static_cast<u32>(lesser<u64>(ceil_div<u64>(copy.runs(), program::threads), 1 << 20));
     context.run(copy, copy.blocks);
     return {copy.to, count, stride == 0 ? 0 : first.rows * pitch};

@@ -1,6 +1,7 @@
 // The configs that are built into the profiler.
 #pragma once
 
+#include <algorithm>
 #include <set>
 
 #include "gemm_recipe.hpp"
@@ -107,7 +108,8 @@ template <class In, class Out, layout Layout, configs Built, class Device = devi
       const int place = count_of(pipelines{}) == 1 ? 1 : index;
       launch_config config = config_of(well_scheduled<Pipeline>{});
       const std::string size = std::to_string(config.shape.m) + "x" + std::to_string(config.shape.n);
-      const std::string name = prefix + (place == 0 ? "large" : place == 1 ? "small" : size);
+      const bool is_taken = std::ranges::count(found, prefix + size, &built_in_config::name) > 0;
+      const std::string name = prefix + (place == 0 ? "large" : place == 1 ? "small" : is_taken ? config.name() : size);
       found.push_back({name, config, index++ == chosen, opener<Target>(with_workers<Pipeline>{0})});
 
       // The emulator's few compute units say nothing of how a GPU should split K.
@@ -116,7 +118,7 @@ template <class In, class Out, layout Layout, configs Built, class Device = devi
       for (const u32 workers : other_splits(
                {Pipeline::template traits<Target, feed_of<kernel>>(), traits_of(problem), device.compute_units})) {
         config.split = workers;
-        found.push_back({name + "-stream_k" + std::to_string(workers), config, false,
+        found.push_back({is_taken ? config.name() : name + "-stream_k" + std::to_string(workers), config, false,
                          opener<Target>(with_workers<Pipeline>{workers})});
       }
     });

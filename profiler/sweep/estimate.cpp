@@ -61,8 +61,10 @@ void add_estimate(candidate& config, const model_inputs& traits, const launch_fa
                                             row.bank_conflicts.value_or(0), *row.waves_per_simd);
   }
 
-  const machine_traits speeds{static_cast<f32>(cache_bytes_per_cycle * 1e3 * gpu.gigahertz),
-                              static_cast<f32>(1e6 * gpu.terabytes_per_second)};
+  // L2 cannot serve all units at their full rate. A power limit would only make the best configs tie.
+  const machine_traits speeds{.unit_bytes_per_us = static_cast<f32>(cache_bytes_per_cycle / 2 * 1e3 * gpu.gigahertz),
+                              .memory_bytes_per_us = static_cast<f32>(1e6 * gpu.terabytes_per_second),
+                              .sustained_share = 1};
   const cost_model model(pipeline, traits.problem, row.compute_units, speeds);
   row.estimate_us = greater(scheduled_us(model, config.config, traits.may_split), row.roofline_us());
 }

@@ -13,20 +13,28 @@ struct pipeline_traits {
   int steps_in_flight;
   bool hides_epilogue;
   int blocks_per_unit;
-  f32 misalignment_cost;  // how much longer loads take at worst
+  f32 misalignment_cost;  // how much longer requests for lines take at worst
   f32 flop_per_us;        // of one compute unit, in the operands' type
 };
 
+// A with its rows, or B with its columns.
+struct operand_traits {
+  i64 size;
+  f32 bytes;         // of one number
+  f32 misalignment;  // 0 if lines start at cache lines, to 1 if they straddle 32-byte sectors
+  bool along_k;
+};
+
 struct problem_traits {
-  i64 m, n, k, count;
-  f32 a_bytes, b_bytes;  // of one number
-  f32 misalignment;      // 0 if lines start at cache lines, to 1 if they straddle 32-byte sectors
+  operand_traits a, b;
+  i64 k, count;
 };
 
 // An H100's.
 struct machine_traits {
-  f32 unit_bytes_per_us = 1.2e5F;  // from L2 to one compute unit
-  f32 memory_bytes_per_us = 3.1e6F;
+  f32 unit_bytes_per_us = 7.25e4F;  // from L2 to each compute unit, while all of them load
+  f32 memory_bytes_per_us = 3.33e6F;
+  f32 sustained_share = 0.715F;  // of the multiplying speed, that the power limit allows on all units
 };
 
 struct estimate {
@@ -34,37 +42,45 @@ struct estimate {
   u32 workers;  // for stream_k; 1 splits nothing
 };
 
+constexpr f32 misalignment_of(u64 pitch_bytes) {
+  return pitch_bytes % 128 == 0 ? 0 : pitch_bytes % 32 == 0 ? 0.38F : 1;
+}
+
 // The constants were fitted to timings of random shapes on Hopper. No AMD GPU was measured.
 class cost_model {
-  static constexpr f32 part_bytes_per_us = 2.4e6F;  // out to the workspace and back
-  static constexpr f32 store_bytes_per_us = 3.1e4F;
-  static constexpr f32 latency_us = 0.89F, tile_us = 0.31F, cluster_us = 0.36F, finisher_us = 1.5F;
+  static constexpr f32 part_bytes_per_us = 1.56e6F;                                  // out to the workspace and back
+  static constexpr f32 store_bytes_per_us = 5.3e4F, request_bytes_per_us = 9.75e5F;  // of one compute unit
+  static constexpr f32 launch_us = 1.39F, cluster_us = 0.136F, finisher_us = 1.02F;
+  static constexpr f32 latency_us = 0.94F, tile_us = 0.385F, barrier_us = 0.0172F;
+  static constexpr f32 starting_steps = 3.4F;   // what filling and draining the pipeline take
+  static constexpr f32 unhidden_share = 0.21F;  // of an epilogue that runs beside the next tile's product
 
  public:
   constexpr cost_model(const pipeline_traits& pipeline, const problem_traits& problem, int compute_units,
                        machine_traits machine = {})
-      : pipeline_(pipeline),
-        slots_(greater(compute_units * pipeline.blocks_per_unit / (pipeline.cluster.row * pipeline.cluster.col), 1)),
-        steps_(ceil_div<i64>(problem.k, pipeline.step_k)) {
-    const coord span{pipeline.tile.row * pipeline.cluster.row, pipeline.tile.col * pipeline.cluster.col};
-    tiles_ = static_cast<u64>(lesser(static_cast<f64>(ceil_div<i64>(problem.m, span.row)) *
-                                         static_cast<f64>(ceil_div<i64>(problem.n, span.col)) *
-                                         static_cast<f64>(problem.count),
-                                     1e18));
-    part_bytes_ = 4.0F * lesser<i64>(span.row, problem.m) * span.col;
-    memory_us_ =
-        static_cast<f32>(problem.count) *
-        ((problem.m * problem.a_bytes + problem.n * problem.b_bytes) * problem.k + 2.0F * problem.m * problem.n) /
-        machine.memory_bytes_per_us;
+      : pipeline_(pipeline), steps_(ceil_div<i64>(problem.k, pipeline.step_k)) {
+    // Larger clusters do not divide the groups of SMs that they must lie in.
+    const int cluster = pipeline.cluster.row * pipeline.cluster.col;
+    slots_ = greater((cluster > 2 ? compute_units * 10 / 11 : compute_units) * pipeline.blocks_per_unit / cluster, 1);
+    slot_share_ = static_cast<f32>(cluster) / (greater(compute_units, 1) * pipeline.blocks_per_unit);
 
-    // A block pays half for a byte that another block of its cluster asked for.
-    const f32 a_bytes = pipeline.tile.row * problem.a_bytes * (1 + 1.0F / pipeline.cluster.col) / 2;
-    const f32 b_bytes = pipeline.tile.col * problem.b_bytes * (1 + 1.0F / pipeline.cluster.row) / 2;
-    const f32 loading = (a_bytes + b_bytes) * pipeline.step_k *
-                        (1 + pipeline.misalignment_cost * problem.misalignment) / machine.unit_bytes_per_us;
-    const f32 multiplying = 2.0F * pipeline.tile.row * pipeline.tile.col * pipeline.step_k / pipeline.flop_per_us *
-                            (pipeline.hides_epilogue ? 1 : 1.086F);
-    step_us_ = greater(pipeline.blocks_per_unit * overlap(loading, multiplying), latency_us / pipeline.steps_in_flight);
+    const i64 down = greater<i64>(ceil_div<i64>(problem.a.size, pipeline.tile.row * pipeline.cluster.row), 1);
+    const i64 across = greater<i64>(ceil_div<i64>(problem.b.size, pipeline.tile.col * pipeline.cluster.col), 1);
+    tiles_ = static_cast<u64>(lesser(static_cast<f64>(down) * across * problem.count, 1e18));
+    add_loads(problem.a, pipeline.tile.row, down * pipeline.cluster.row, pipeline.cluster.col, across, machine);
+    add_loads(problem.b, pipeline.tile.col, across * pipeline.cluster.col, pipeline.cluster.row, down, machine);
+    multiplying_us_ =
+        barrier_us + 2.0F * pipeline.tile.row * pipeline.tile.col * pipeline.step_k / pipeline.flop_per_us;
+
+    const f32 results = static_cast<f32>(problem.a.size) * problem.b.size;
+    const f32 stored = lesser<i64>(problem.a.size, pipeline.tile.row) * pipeline.tile.col;
+    epilogue_us_ = tile_us + stored * (2 + 1.52F * misalignment_of(2 * problem.b.size)) / store_bytes_per_us;
+    part_epilogue_us_ = tile_us + stored * 4 / store_bytes_per_us;
+    part_us_ = 4 * results / down / across / part_bytes_per_us;
+    memory_us_ = ((problem.a.size * problem.a.bytes + problem.b.size * problem.b.bytes) * problem.k + 2 * results) *
+                 problem.count / machine.memory_bytes_per_us;
+    sustained_us_ = 2 * results * problem.k * problem.count /
+                    (machine.sustained_share * pipeline.flop_per_us * greater(compute_units, 1));
   }
 
   // The numbers of workers that are worth trying for stream_k.
@@ -81,7 +97,7 @@ class cost_model {
     estimate found{whole_us(), 1};
     if (may_split)
       for_each_split([&](u32 workers) {
-        const f32 time = 1.04F * split_us(tiles_ % slots_, workers);  // in a near tie, leave the tiles whole
+        const f32 time = split_us(tiles_ % slots_, workers);
         if (time < found.microseconds) found = {time, workers};
       });
     return found;
@@ -97,64 +113,90 @@ class cost_model {
   // Two things that run at once slow each other when they take about as long.
   static constexpr f32 overlap(f32 a, f32 b) {
     const f32 ratio = lesser(a, b) / greater(greater(a, b), 1e-9F);
-    const f32 fourth = ratio * ratio * ratio * ratio;
-    return greater(a, b) * (1 + 0.19F * fourth * fourth);
+    return greater(a, b) * (1 + 0.183F * ratio * ratio);
   }
 
-  constexpr f32 epilogue_us(int bytes) const {
-    // A width with an odd factor leaves in pieces of half a cache line.
-    const bool is_narrow = pipeline_.tile.col % 64 != 0;
-    return tile_us + static_cast<f32>(pipeline_.tile.row * pipeline_.tile.col * bytes) * (is_narrow ? 3.5F : 1) /
-                         store_bytes_per_us;
+  // The operand is cut into `pieces` of `tile` lines. `sharers` in a cluster load each, and so do `readers` clusters.
+  constexpr void add_loads(const operand_traits& operand, int tile, i64 pieces, int sharers, i64 readers,
+                           const machine_traits& machine) {
+    constexpr int panel = 64;  // the least that is loaded of an operand that is not contiguous along K
+    const f32 line_bytes = operand.bytes * pipeline_.step_k;
+    const i64 lines = lesser<i64>(operand.size, tile);
+    requesting_us_ += (operand.along_k ? lines : greater(tile, panel)) * line_bytes / sharers *
+                      (1 + pipeline_.misalignment_cost * operand.misalignment) / request_bytes_per_us;
+    // All blocks then wait for the same few slices of L2.
+    if (!operand.along_k && operand.size < panel) crowding_us_ += 0.00117F * lesser<i64>(readers, slots_);
+
+    // On their way to L2, requests of several blocks for a whole cache line merge. Multicast ones do not.
+    const f32 asked = sharers > 1 ? (1 + 0.238F * (sharers - 1)) / sharers
+                                  : 1 / (1 + 0.051F * (lesser<i64>(readers, 16) - 1) * (1 - operand.misalignment));
+    const f32 mean_lines = !operand.along_k && lines < panel ? panel : static_cast<f32>(operand.size) / pieces;
+    cache_us_ += mean_lines * line_bytes * asked * (1 + 0.258F * operand.misalignment) / machine.unit_bytes_per_us;
   }
 
-  constexpr f32 round_us() const {
-    const f32 multiplying = steps_ * step_us_;
-    return pipeline_.hides_epilogue ? greater(multiplying, (multiplying + epilogue_us(2)) / 2)
-                                    : multiplying + epilogue_us(2);
+  // While `active` slots are at work.
+  constexpr f32 step_us(u64 active) const {
+    const u64 neighbours = ceil_div<u64>(active * pipeline_.blocks_per_unit, slots_);  // on one compute unit
+    const f32 loading =
+        neighbours * requesting_us_ + active * slot_share_ * pipeline_.blocks_per_unit * cache_us_ + crowding_us_;
+    return overlap(overlap(loading, neighbours * multiplying_us_), latency_us / pipeline_.steps_in_flight);
   }
 
-  constexpr f32 total_us(f32 working, f32 after) const {
-    return (pipeline_.cluster == coord{1, 1} ? 0 : cluster_us) + overlap(working + after, memory_us_ + after);
+  constexpr f32 round_us(u64 active) const {
+    const f32 product = steps_ * step_us(active);
+    return pipeline_.hides_epilogue ? greater(product + unhidden_share * epilogue_us_, (product + epilogue_us_) / 2)
+                                    : product + epilogue_us_;
+  }
+
+  // `whole` tiles fill rounds, and then `active` slots work for `last_us`.
+  constexpr f32 total_us(u64 whole, u64 active, f32 last_us, f32 after_us) const {
+    const f32 idle = whole > 0 ? 0 : 1 - active * slot_share_;  // few units cannot keep the memory busy
+    const f32 working =
+        overlap((whole > 0 ? whole / slots_ * round_us(slots_) : 0) + last_us, memory_us_ * (1 + 0.176F * idle * idle));
+    const f32 starting =
+        launch_us + (pipeline_.cluster == coord{1, 1} ? 0 : cluster_us) + starting_steps * multiplying_us_;
+    return greater(starting + working + after_us, sustained_us_);
   }
 
   constexpr f32 whole_us() const {
-    return total_us(ceil_div<u64>(tiles_, slots_) * round_us() + (pipeline_.hides_epilogue ? epilogue_us(2) : 0), 0);
+    const u64 rest = tiles_ % slots_;
+    const f32 last_epilogue = pipeline_.hides_epilogue ? (1 - unhidden_share) * epilogue_us_ : 0;
+    return total_us(tiles_ - rest, rest, (rest > 0 ? round_us(rest) : 0) + last_epilogue, 0);
   }
 
   constexpr f32 split_us(u64 rest, u64 workers) const {
-    const u64 whole_rounds = (tiles_ - rest) / slots_;
     const bool straddles = workers % rest != 0;
-    const f32 parts = (workers + (straddles ? rest : 0)) * part_bytes_ / part_bytes_per_us;
-    const f32 worker_us = ceil_div(rest * steps_, workers) * step_us_ + (straddles ? 2 : 1) * epilogue_us(4);
-    return total_us(whole_rounds * round_us() + ceil_div<u64>(workers, slots_) * worker_us + parts, finisher_us);
+    const u64 active = lesser<u64>(workers, slots_);
+    const f32 worker_us = ceil_div(rest * steps_, workers) * step_us(active) + (straddles ? 2 : 1) * part_epilogue_us_;
+    return total_us(tiles_ - rest, active, ceil_div<u64>(workers, slots_) * worker_us,
+                    finisher_us + (workers + (straddles ? rest : 0)) * part_us_);
   }
 
   pipeline_traits pipeline_;
-  u32 slots_;
   u64 steps_;
+  u32 slots_ = 0;
+  f32 slot_share_ = 0;  // of the device
   u64 tiles_ = 0;
-  f32 part_bytes_ = 0;
-  f32 memory_us_ = 0;
-  f32 step_us_ = 0;
+  f32 requesting_us_ = 0, cache_us_ = 0, crowding_us_ = 0, multiplying_us_ = 0;  // for one step of one block
+  f32 epilogue_us_ = 0, part_epilogue_us_ = 0, part_us_ = 0;                     // for one tile
+  f32 memory_us_ = 0, sustained_us_ = 0;                                         // for the whole problem
 };
 
+template <class T, order Order, class Operand> operand_traits traits_of_operand(const Operand& operand, i64 size) {
+  u64 pitch = 0;
+  if constexpr (requires { operand.stride; }) pitch = operand.stride * sizeof(*operand.data);
+  // Where alignment or the order of bytes matters most, such operands are first copied.
+  return {size, bits_of<T> / 8.0F, pitch % 16 != 0 ? 0 : misalignment_of(pitch), Order == row_major || bits_of<T> <= 8};
+}
+
 template <class Kernel> problem_traits traits_of(const Kernel& kernel) {
-  const auto feed = kernel.feed();
+  using feed_type = feed_of<Kernel>;
+  const feed_type feed = kernel.feed();
   const i64 count = batch_of(kernel).count;
-  // Lines that are not even multiples of 16 bytes apart are copied to a good pitch first, where that matters.
-  const auto misalignment = [](const auto& operand) {
-    u64 pitch = 0;
-    if constexpr (requires { operand.stride; }) pitch = operand.stride * sizeof(*operand.data);
-    return pitch % 128 == 0 || pitch % 16 != 0 ? 0 : pitch % 32 == 0 ? 0.25F : 0.5F;
-  };
-  return {sizes_of<Kernel> == sizes::uniform ? feed.a.rows : ceil_div(feed.a.rows, greater<i64>(count, 1)),
-          feed.b.cols,
-          feed.k(),
-          count,
-          bits_of<typename feed_of<Kernel>::left_type> / 8.0F,
-          bits_of<typename feed_of<Kernel>::right_type> / 8.0F,
-          misalignment(feed.a) + misalignment(feed.right())};
+  const i64 rows = sizes_of<Kernel> == sizes::uniform ? feed.a.rows : ceil_div(feed.a.rows, greater<i64>(count, 1));
+  return {traits_of_operand<typename feed_type::left_type, feed_type::left_order>(feed.a, rows),
+          traits_of_operand<typename feed_type::right_type, feed_type::right_order>(feed.right(), feed.b.cols),
+          feed.k(), count};
 }
 
 }  // namespace tile

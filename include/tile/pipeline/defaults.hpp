@@ -63,11 +63,21 @@ template <class Feed> constexpr auto hopper_pipelines() {
   } else if constexpr (sizeof(A) == 1) {
     return type_list<alternating, square, flat, few_rows>{};
   } else {
-    return type_list<alternating, square, hopper<Feed, 128, 128, 4, 1, tma_options{.teams = 2}>,
-                     hopper<Feed, 128, 160, 4, 1, tma_options{.cluster_n = 2, .teams = 2}>,
-                     hopper<Feed, 128, 96, 4, 1, tma_options{.cluster_n = 2, .teams = 2}>, wide,
-                     hopper<Feed, 128, 64, 8, 1, tma_options{}>, flat, few_rows,
-                     hopper<Feed, 16, 64, 1, 4, tma_options{.stages = Feed::left_order == row_major ? 10 : 7}>>{};
+    // Chosen by timings of random shapes. Each further config gains about 0.1%.
+    const auto usual_and = [](auto... more) {
+      return type_list<alternating, hopper<Feed, 64, 64, 4, 1, tma_options{}>, wide,
+                       hopper<Feed, 128, 128, 4, 1, tma_options{.cluster_m = 2, .teams = 2}>,
+                       hopper<Feed, 128, 128, 8, 1, tma_options{.cluster_m = 2, .cluster_n = 2}>,
+                       hopper<Feed, 128, 192, 8, 1, tma_options{.cluster_n = 2}>,
+                       hopper<Feed, 64, 192, 4, 1, tma_options{}>, hopper<Feed, 64, 128, 4, 1, tma_options{.teams = 2}>,
+                       hopper<Feed, 64, 128, 4, 1, tma_options{.cluster_m = 2, .teams = 2}>, few_rows,
+                       hopper<Feed, 16, 64, 1, 4, tma_options{.stages = Feed::left_order == row_major ? 10 : 7}>,
+                       decltype(more)...>{};
+    };
+    if constexpr (Feed::right_order == row_major)  // any other B cannot be shared so finely
+      return usual_and(hopper<Feed, 64, 128, 4, 1, tma_options{.cluster_m = 4}>{});
+    else
+      return usual_and();
   }
 }
 

@@ -39,8 +39,8 @@ template <class ShapeConstant, class OptionsConstant, class Policies> struct pro
         .steps_in_flight = static_cast<int>(ring_sizes_of<Target, Feed>(shape, options.stages, options.teams).stages),
         .hides_epilogue = options.teams == 2,
         .blocks_per_unit = 1,
-        .misalignment_cost = 2.4F,
-        .flop_per_us = 7e6F * 16 / bits_of<typename Feed::left_type> * (starves ? 0.9F : 1)};
+        .misalignment_cost = 3.8F,
+        .flop_per_us = 7.7e6F * 16 / bits_of<typename Feed::left_type> * (starves ? 0.9F : 1)};
   }
 
   template <class Target, class Kernel, class Scheduler> struct program {

@@ -8,6 +8,7 @@
 #include "gemm_registry.hpp"
 #include "safetensors.hpp"
 #include "suites.hpp"
+#include "sweep/outputs.hpp"
 #include "sweep/shapes.hpp"
 #include "sweep/sweep.hpp"
 
@@ -58,9 +59,11 @@ class gemm_subject final : public subject {
     const number_type& output = number_type_named(task.out_dtype);
     if (task.dtype == "i32" || (output.is_integer() && (task.dtype != "i8" || task.out_dtype != "i32")))
       throw error("there is no GEMM from ", task.dtype, " to ", task.out_dtype);
-    for (const f64 scale : {task.size.alpha, task.size.beta})
+    for (const f64 scale : {task.size.alpha, task.size.beta}) {
+      if (!std::isfinite(scale)) throw error("--alpha and --beta must be finite");
       if (output.is_integer() && (std::abs(scale) >= 0x1p31 || scale != std::trunc(scale)))
         throw error("--alpha and --beta must be 32-bit integers for an integer output");
+    }
     if (task.layout.empty()) task.layout = "rc";
     if (task.layout.size() != 2 || task.layout.find_first_not_of("rc") != std::string::npos)
       throw error("the layout '", task.layout, "' is not known: use rc, rr, cr or cc");
@@ -141,6 +144,7 @@ CLI::App* add_gemm(CLI::App& app, gemm_options& options) {
 }
 
 bool run_gemm(const gemm_options& options) {
+  check_apart(options.output, {options.input_file, options.output_file});
   gemm_subject kernel(options.output_file);
   const problem asked{options.size, options.dtype, options.out_dtype, options.layout};
   if (!options.input_file.empty()) return profile(kernel, options, {kernel.read_inputs(options.input_file, asked)});

@@ -170,6 +170,9 @@ TEST_F(Profiler, RefusesForeignFilesAndLeavesOutputsWhole) {
   expect_refusal("--tuning new.json", "format 2");
   expect_refusal("--sweep --report absent/r.html", "cannot write absent/r.html");
   expect_refusal("--sweep --report r.html -m 1000000000 -n 1000000000", "more than any GPU");
+  write("s.csv", "m,n,k\n1,2,3\n");
+  expect_refusal("--shapes s.csv --csv ./s.csv", "named twice");
+  expect_refusal("--sweep --report t.json --tuning t.json", "named twice");
   expect_refusal("--sweep --shard 3/2", "--shard");
   expect_refusal("--space colour=red", "axis 'colour'");
   EXPECT_EQ(run_program(PROFILER, "merge --report r.html cut.json"), 2);
@@ -205,6 +208,7 @@ TEST_F(Profiler, RefusesBadInputByName) {
   expect_refusal("--input absent", "No such file");
   expect_refusal("-m -1", "-m");
   expect_refusal("-m 1000000000 -n 1000000000", "host memory");
+  expect_refusal("--alpha nan", "finite");
   expect_refusal("--dtype f17", "'f17'");
   expect_refusal("--device emu:gfx906", "gfx906");
   expect_refusal("--device hip", "./dev build hip");

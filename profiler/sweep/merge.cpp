@@ -53,6 +53,7 @@ CLI::App* add_merge(CLI::App& app, merge_options& options) {
 }
 
 bool run_merge(const merge_options& options) {
+  check_apart(options.output, options.files);
   outputs out(options.output, true);
   std::vector<result> rows;
   for (const std::string& file : options.files) read_rows(file, rows);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <iomanip>
+#include <tile/core/error.hpp>
 
 #include "../files.hpp"
 #include "html.hpp"
@@ -37,6 +38,17 @@ std::string csv_of(const std::vector<ranking>& rankings) {
 }
 
 }  // namespace
+
+void check_apart(const output_options& options, std::vector<std::string> others) {
+  const auto place = [](const std::string& file) { return weakly_canonical(std::filesystem::absolute(file)); };
+  std::erase(others, "");
+  for (const std::string& file : {options.csv, options.report, options.tuning}) {
+    if (file.empty()) continue;
+    if (std::ranges::count(others, place(file), place) > 0)
+      throw error(file, " is named twice, and would be overwritten: give the results a file of their own");
+    others.push_back(file);
+  }
+}
 
 outputs::outputs(output_options options, bool is_sweep) : options_(std::move(options)), is_sweep_(is_sweep) {
   for (const std::string& file : {options_.csv, options_.report, is_sweep ? options_.tuning : ""})

@@ -5,6 +5,9 @@
 
 namespace tile::profiler {
 
+// Throws if one file of results would replace another, or one of the other files that the command names.
+void check_apart(const output_options& options, std::vector<std::string> others);
+
 // Prints each ranking as it comes, and writes the files at the end.
 class outputs {
  public:

@@ -135,6 +135,7 @@ void run_each(const subject& kernel, const sweep_options& options, std::vector<j
 
 bool profile(const subject& kernel, const sweep_options& options, std::vector<problem> problems) {
   for (problem& task : problems) task = kernel.completed(task);
+  check_apart(options.output, {options.shapes});
   outputs out(options.output, options.sweeps());
   const device_facts device = ask_device(options.device, options.sweeps(), options.compare);
   if (options.compare && !device.has_peer)

@@ -1,4 +1,4 @@
-// Dispatch follows a tuning file.
+// Dispatch follows a tuning file, and else the cost model.
 #include <gtest/gtest.h>
 
 #include <tile/tuning.hpp>
@@ -36,6 +36,24 @@ TEST(Tuning, TheBestConfigThatIsCompiledInRuns) {
   EXPECT_EQ(launched(256, tuned_for<gfx942, winner>{}), std::pair(2U, 64));
   EXPECT_EQ(launched(64, tuned_for<gfx1100, winner>{}), std::pair(1U, 256));
   EXPECT_EQ(launched(96, defaults), launched(96, default_pipeline{}));
+}
+
+estimate estimate_of(i64 m, i64 n, i64 k) {
+  using pipeline = register_staged<tile_shape{64, 64, 32, 2, 2}>;
+  const gemm<f16> problem{{nullptr, m, k}, {nullptr, k, n}, {nullptr, m, n}};
+  return cost_model(pipeline::traits<gfx942, feed_of<gemm<f16>>>(), traits_of(problem), 304).best(true);
+}
+
+TEST(CostModel, SplitsKOnlyWhereUnitsWouldBeIdleForLong) {
+  EXPECT_GT(estimate_of(128, 128, 65536).workers, 100U);
+  EXPECT_EQ(estimate_of(128, 128, 64).workers, 1U);
+  EXPECT_EQ(estimate_of(64 * 304, 64 * 4, 65536).workers, 1U);
+}
+
+TEST(CostModel, EmptyAndHugeProblemsHaveFiniteTimesInOrder) {
+  EXPECT_LE(estimate_of(0, 0, 0).microseconds, estimate_of(1, 1, 1).microseconds);
+  EXPECT_LT(estimate_of(1, 1, 1).microseconds, estimate_of(i64{1} << 36, 1 << 20, 1 << 20).microseconds);
+  EXPECT_LT(estimate_of(i64{1} << 36, 1 << 20, 1 << 20).microseconds, 3e38F);
 }
 
 TEST(Tuning, AFileForAnotherDeviceIsRefused) {

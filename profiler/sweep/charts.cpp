@@ -6,6 +6,7 @@
 #include <map>
 
 #include "html.hpp"
+#include "machines.hpp"
 #include "table.hpp"
 
 namespace tile::profiler {
@@ -103,7 +104,8 @@ std::string roofline_chart(std::vector<const result*> rows) {
   shapes += line("roof", x.from, y(std::pow(10, x.least) * any.peak_terabytes_per_second), x(ridge), top) +
             line("roof", x(ridge), top, x.to, top);
   shapes += text(x.to, top - 6, "end",
-                 fmt::format("{:.0f} TFLOP/s, {} TB/s", any.peak_tflops, any.peak_terabytes_per_second));
+                 fmt::format("{}: {:.0f} TFLOP/s, {} TB/s", machine_of(any.target).model, any.peak_tflops,
+                             any.peak_terabytes_per_second));
 
   std::ranges::stable_partition(rows, [](const result* row) { return row->rank != 1; });  // winners on top
   for (const result* row : rows)

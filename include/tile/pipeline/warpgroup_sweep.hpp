@@ -131,7 +131,7 @@ template <class Target, class Feed, int Groups, int Cols> class warpgroup_sweep_
 
   template <class Visit> TILE_DEVICE void for_each_tile(Visit visit) {
     for (int i = 0; i < work_.tiles; ++i) {
-      scores tile;
+      scores tile{};
       const tile_cursor b = arrived();
       wait_turn();
       start_first(tile, b);
@@ -146,7 +146,7 @@ template <class Target, class Feed, int Groups, int Cols> class warpgroup_sweep_
   template <class Change> TILE_DEVICE result accumulate(Change change) {
     result sum{};
     if (work_.tiles > 0) {
-      scores tile;
+      scores tile{};
       tile_cursor b = arrived();
       start_first(tile, b);
       finish(tile, b);

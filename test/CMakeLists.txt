@@ -104,3 +104,4 @@ endif()
 
 include(instruction_tests.cmake)
 include(debugging_tests.cmake)
+include(docs_tests.cmake)

@@ -14,7 +14,7 @@ TILE_FN void mma(Accumulator& sum, const Left& a, const Right& b, call_site site
   sum.add_product(a, b);
 }
 
-// Further arguments scale it: see docs/gemm.md.
+// Further arguments scale it: see docs/fused.md.
 template <class Accumulator, class Left, class Right, class First, class... More>
 TILE_FN void mma(Accumulator& sum, const Left& a, const Right& b, const First& scales, const More&... more) {
   sum.add_product(a, b, scales, more...);

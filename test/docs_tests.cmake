@@ -1,0 +1,31 @@
+# The n-th C++ block of a page becomes docs/PAGE_n.inc. docs_code.cpp or tutorial_test.cpp must include each.
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
+set(blocks)
+foreach(page IN LISTS pages)
+  cmake_path(GET page STEM name)
+  file(READ ${page} text)
+  set(number 0)
+  while(text MATCHES "```cpp\n([^`]*(`[^`]+)*)```(.*)")
+    math(EXPR number "${number} + 1")
+    set(code "${CMAKE_MATCH_1}")
+    set(text "${CMAKE_MATCH_3}")
+    file(CONFIGURE OUTPUT docs/${name}_${number}.inc CONTENT "@code@" @ONLY)
+    list(APPEND blocks ${name}_${number})
+  endwhile()
+endforeach()
+
+add_kernel_test(tutorial_test gfx942 gfx1100 sm_90a)
+target_include_directories(tutorial_test PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+if(WAVETILE_BACKEND STREQUAL "emu")
+  add_library(docs_code OBJECT docs_code.cpp)
+  wavetile_kernels(docs_code TARGETS gfx942)
+  target_link_libraries(docs_code PRIVATE wavetile-sweep nlohmann_json::nlohmann_json)
+  target_include_directories(docs_code PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+  target_compile_options(docs_code PRIVATE -O0 -Wno-unused)
+  add_dependencies(tests docs_code)
+  add_test(NAME docs_code_is_compiled WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} COMMAND sh -c [[
+    for block; do grep -q "docs/$block.inc" docs_code.cpp tutorial_test.cpp || { echo "nothing includes $block"; exit 1; }; done
+  ]] sh ${blocks})
+endif()

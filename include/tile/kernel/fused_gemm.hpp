@@ -30,6 +30,7 @@ template <class... Values> constexpr bundle<Values...> results(Values... each) {
 // and results are rounded to their output's type. An output may be an input of M x N.
 template <class Product, class Inputs, class Epilogue, class Outputs> struct fused_gemm {
   static constexpr bool can_split_k = true;
+  static constexpr f32 epilogue_cost = Outputs::size + 2.5F * Inputs::size;
 
   Product operands;
   Inputs extra;

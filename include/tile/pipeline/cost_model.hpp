@@ -15,6 +15,7 @@ struct pipeline_traits {
   int blocks_per_unit;
   f32 misalignment_cost;  // how much longer requests for lines take at worst
   f32 flop_per_us;        // of one compute unit, in the operands' type
+  f32 epilogue_cost = 1;  // less with more waves to hide its latency
 };
 
 // A with its rows, or B with its columns.
@@ -28,6 +29,7 @@ struct operand_traits {
 struct problem_traits {
   operand_traits a, b;
   i64 k, count;
+  f32 epilogue_cost = 1;
 };
 
 // An H100's.
@@ -74,7 +76,8 @@ class cost_model {
 
     const f32 results = static_cast<f32>(problem.a.size) * problem.b.size;
     const f32 stored = lesser<i64>(problem.a.size, pipeline.tile.row) * pipeline.tile.col;
-    epilogue_us_ = tile_us + stored * (2 + 1.52F * misalignment_of(2 * problem.b.size)) / store_bytes_per_us;
+    epilogue_us_ = (tile_us + stored * (2 + 1.52F * misalignment_of(2 * problem.b.size)) / store_bytes_per_us) *
+                   problem.epilogue_cost * pipeline.epilogue_cost;
     part_epilogue_us_ = tile_us + stored * 4 / store_bytes_per_us;
     part_us_ = 4 * results / down / across / part_bytes_per_us;
     memory_us_ = ((problem.a.size * problem.a.bytes + problem.b.size * problem.b.bytes) * problem.k + 2 * results) *
@@ -196,7 +199,7 @@ template <class Kernel> problem_traits traits_of(const Kernel& kernel) {
   const i64 rows = sizes_of<Kernel> == sizes::uniform ? feed.a.rows : ceil_div(feed.a.rows, greater<i64>(count, 1));
   return {traits_of_operand<typename feed_type::left_type, feed_type::left_order>(feed.a, rows),
           traits_of_operand<typename feed_type::right_type, feed_type::right_order>(feed.right(), feed.b.cols),
-          feed.k(), count};
+          feed.k(), count, epilogue_cost_of<Kernel>};
 }
 
 }  // namespace tile

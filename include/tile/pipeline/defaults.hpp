@@ -41,7 +41,7 @@ using hopper = tma_pipeline<tile_shape{M, N, 1024 / bits_of<typename Feed::right
                             hopper_policies<M * Options.cluster_m>>;
 
 // The smaller tiles use under half of shared memory, so that the next kernel's blocks can start beside them.
-template <class Feed> constexpr auto hopper_pipelines() {
+template <class Feed, bool HasLongEpilogue> constexpr auto hopper_pipelines() {
   using A = typename Feed::left_type;
   using square = hopper<Feed, 64, 64, 4, 1, tma_options{.stages = 6}>;
   using few_rows = hopper<Feed, 32, 64, 1, 4, tma_options{.stages = Feed::left_order == row_major ? 9 : 7}>;
@@ -62,6 +62,9 @@ template <class Feed> constexpr auto hopper_pipelines() {
                      few_rows>{};
   } else if constexpr (sizeof(A) == 1) {
     return type_list<alternating, square, flat, few_rows>{};
+  } else if constexpr (HasLongEpilogue) {
+    return type_list<alternating, square, hopper<Feed, 128, 128, 8, 1, tma_options{.cluster_n = 2, .teams = 2}>,
+                     hopper<Feed, 64, 128, 4, 1, tma_options{.teams = 2}>, few_rows>{};
   } else {
     // Chosen by timings of random shapes. Each further config gains about 0.1%.
     const auto usual_and = [](auto... more) {
@@ -129,7 +132,7 @@ template <class Target, class Kernel> constexpr auto default_pipelines() {
     return hopper_group_pipelines<feed>();
   } else if constexpr (std::is_same_v<Target, sm_90a> && arch::wgmma_types<A, B> &&
                        feed::work != slice_work::microscaling) {
-    return hopper_pipelines<feed>();
+    return hopper_pipelines<feed, (epilogue_cost_of<Kernel> > 2)>();
   } else if constexpr (bits_of<A> == 16 && feed::is_two_matrices && !feed::changes_a && !feed::changes_b) {
     return type_list<async_copy<staged_shape<feed>(128, 256, 2, 4), 4>, small_staged<feed>>{};
   } else {

@@ -151,6 +151,12 @@ template <class T, int Run> struct alternating_rows {
   }
 };
 
+// How long a kernel's epilogue takes, where storing the product takes 1. Dispatch asks.
+template <class Kernel> inline constexpr f32 epilogue_cost_of = 1;
+template <class Kernel>
+  requires requires { Kernel::epilogue_cost; }
+inline constexpr f32 epilogue_cost_of<Kernel> = Kernel::epilogue_cost;
+
 template <class Kernel> using feed_of = std::remove_cvref_t<decltype(std::declval<Kernel>().feed())>;
 
 }  // namespace tile

@@ -72,7 +72,8 @@ template <class Target, class Feed, tile_shape Shape, tma_options Options> class
 
   static constexpr int lds_bytes = ring.lds_bytes();
   using accumulator = typename composed::accumulator;
-  static constexpr int piece_limit = lesser(64, composed::taken_whole / 2);
+  static constexpr int piece_limit =
+      lesser(consumers > 3 * arch::warpgroup_threads ? 32 : 64, composed::taken_whole / 2);
 
   TILE_DEVICE static void init_barriers(bool gathers_a) {
     for (cursor at; at.parity == 0; at.advance()) {

@@ -32,6 +32,7 @@ template <class ShapeConstant, class OptionsConstant, class Policies> struct pro
   template <class Target, class Feed> static constexpr pipeline_traits traits() {
     // Two warpgroups that each stop to add up fp8 products leave the tensor cores idle at times.
     constexpr bool starves = one_of<typename Feed::left_type, e4m3, e5m2> && shape.waves() < 12;
+    constexpr bool is_crowded = options.teams * shape.waves() > 12;
     return {
         .tile = {shape.m, shape.n},
         .step_k = shape.k,
@@ -40,7 +41,11 @@ template <class ShapeConstant, class OptionsConstant, class Policies> struct pro
         .hides_epilogue = options.teams == 2,
         .blocks_per_unit = 1,
         .misalignment_cost = 3.8F,
-        .flop_per_us = 7.7e6F * 16 / bits_of<typename Feed::left_type> * (starves ? 0.9F : 1)};
+        .flop_per_us = 7.7e6F * 16 / bits_of<typename Feed::left_type> *
+                       (starves      ? 0.9F
+                        : is_crowded ? 0.97F
+                                     : 1),
+        .epilogue_cost = is_crowded ? 0.88F : 1};
   }
 
   template <class Target, class Kernel, class Scheduler> struct program {

@@ -35,7 +35,8 @@ struct attention_case {
   i64 before = -1, after = -1;
   int gap = 0, page = 16, splits = 0;
   f32 amplitude = 1.5F;
-  i64 spike = -1;  // a key whose scores are far from all others
+  i64 spike = -1;  // a key whose scores are `gain` times as large
+  f32 gain = 128;
 };
 
 // ALiBi under a soft cap, with a mask of its own.
@@ -65,7 +66,7 @@ template <class Target, class Kernel, bool Decodes> class attention_check {
     });
     for (i64 s = 0; s < count_; ++s)
       for (i64 i = 0; i < c_.kv_heads * c_.keys[s]; ++i) {
-        const f32 gain = i / c_.kv_heads == c_.spike ? 128 : 1;
+        const f32 gain = i / c_.kv_heads == c_.spike ? c_.gain : 1;
         for (i64 d = 0; d < c_.size; ++d)
           key(k_, s, i % c_.kv_heads, i / c_.kv_heads, d) = static_cast<T>(gain * draw());
         for (i64 d = 0; d < c_.value_size; ++d)
@@ -279,6 +280,7 @@ TYPED_TEST(Attention, DecodesFromPagesWithSplitKeys) {
 TYPED_TEST(Attention, ALateScoreMayDwarfAllBefore) {
   expect_right<TypeParam, attention<f16, 64>>({.queries = {70}, .keys = {400}, .spike = 270});
   expect_right<TypeParam, attention<bf16, 128>>({.queries = {70}, .keys = {400}, .spike = 270});
+  expect_right<TypeParam, attention<bf16, 128>>({.queries = {70}, .keys = {400}, .spike = 70, .gain = 0x1p40F});
 }
 
 TYPED_TEST(Attention, RunsGiveTheSameBits) {

@@ -88,7 +88,7 @@ template <class Attention, class Layout = one_head> struct attention_head {
   }
 
   TILE_FN void run(auto& block) const {
-    running_softmax<T, is_plain, decltype(block.scores())> softmax(is_plain ? all.scale : 1);
+    running_softmax<T, decltype(block.scores())> softmax(is_plain ? all.scale : 1);
     // The keys that every row sees.
     const i32 first = first_key_of(token_of(block.origin.row + block.rows - 1));
     const i32 last = last_key_of(token_of(block.origin.row));

@@ -8,9 +8,8 @@
 namespace tile {
 
 // Keeps for each row a top, and parts of the sum of exponentials relative to it. Any top will do that keeps the weights
-// within T's range, so most tiles try the old one and never look for their largest score. If Folds, the scale is folded
-// into the exponent's offset: that saves an instruction, but only small scores bear its rounding.
-template <class T, bool Folds, class Scores> class running_softmax {
+// within T's range, so most tiles try the old one and never look for their largest score.
+template <class T, class Scores> class running_softmax {
   using rows = decltype(row_max(Scores{}));
   using parts = decltype(row_parts(Scores{}, tile::add{}));
 
@@ -20,7 +19,7 @@ template <class T, bool Folds, class Scores> class running_softmax {
   // The weights of scores * scale.
   TILE_FN auto add(const Scores& scores) {
     if (is_steady_) {
-      const weighed tried = weigh(scores);
+      const weighed tried = weigh(map([&](f32 score, f32 offset) { return arch::fma(score, to_base_2_, offset); }, scores, top_ * -to_base_2_));
       if (!any_in_wave([](f32 sum) { return !(sum <= 0x1p14F); }, tried.sums)) {
         totals_ = totals_ + tried.sums;
         return rescaled{tried.weights, filled(top_, 1.0F), false};
@@ -28,12 +27,13 @@ template <class T, bool Folds, class Scores> class running_softmax {
     }
     const rows new_top = maximum(top_, row_max(scores));
     const rows fall = (top_ - new_top) * to_base_2_;
-    // Where scores climb from tile to tile, as under ALiBi, trying the old top would only waste time.
-    is_steady_ = !any_in_wave([](f32 old, f32 now, f32 by) { return now == lowest || (old > lowest && by < -4); }, top_,
-                              new_top, fall);
+    // A large top does not bear the rounding of its offset. And where scores climb from tile to tile, as under ALiBi,
+    // trying the old top would only waste time.
+    const auto is_unsteady = [&](f32 old, f32 now, f32 by) { return now == lowest || math::abs(now * to_base_2_) > 256 || (old > lowest && by < -4); };
+    is_steady_ = !any_in_wave(is_unsteady, top_, new_top, fall);
     top_ = new_top;
     const rows factors = math::exp2(fall);
-    const weighed found = weigh(scores);
+    const weighed found = weigh((scores - top_) * to_base_2_);
     totals_ = totals_ * factors + found.sums;
     return rescaled{found.weights, factors};
   }
@@ -51,17 +51,9 @@ template <class T, bool Folds, class Scores> class running_softmax {
     parts sums;
   };
 
-  TILE_FN weighed weigh(const Scores& scores) const {
-    const Scores weights = weights_of(scores);
+  TILE_FN static weighed weigh(const Scores& exponents) {
+    const Scores weights = math::exp2(exponents);
     return {fast::rounded<T>(weights), row_parts(weights, tile::add{})};
-  }
-
-  TILE_FN Scores weights_of(const Scores& scores) const {
-    if constexpr (Folds)
-      return math::exp2(map([&](f32 score, f32 offset) { return arch::fma(score, to_base_2_, offset); }, scores,
-                            where(top_ > lowest, top_ * -to_base_2_, 0)));
-    else
-      return math::exp2((scores - top_) * to_base_2_);
   }
 
   f32 scale_;

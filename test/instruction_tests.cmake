@@ -76,7 +76,10 @@ if(WAVETILE_BACKEND STREQUAL "hip" AND NOT WAVETILE_TARGETS)
   add_test(NAME mnemonics COMMAND ${check} mnemonics ${objdump} $<TARGET_FILE:instruction_test> ${architectures} ${optional})
   add_test(NAME mnemonics_w64 COMMAND ${check} mnemonics ${objdump} $<TARGET_FILE:instruction_test_w64> ${wave64})
 
-  foreach(name IN ITEMS loops guards)
-    add_test(NAME fragment_${name} COMMAND ${check} ${name} ${hip_compile})
+  list(TRANSFORM WAVETILE_EXAMPLES REPLACE ".+" "$<TARGET_FILE:example-\\0>" OUTPUT_VARIABLE examples)
+  add_test(NAME examples_use_no_scratch COMMAND ${check} scratch ${objdump} ${examples})
+
+  foreach(name IN ITEMS loops epilogue guards)
+    add_test(NAME compiled_${name} COMMAND ${check} ${name} ${hip_compile})
   endforeach()
 endif()

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Checks what the HIP compiler makes of the instructions and fragments.
-# Usage: check.sh mnemonics OBJDUMP PROGRAM TARGET... | check.sh loops|guards COMPILER FLAG...
+# Checks what the HIP compiler makes of the instructions, fragments and kernels.
+# Usage: check.sh mnemonics OBJDUMP PROGRAM TARGET... | check.sh scratch OBJDUMP PROGRAM...
+#        check.sh loops|epilogue|guards COMPILER FLAG...
 set -euo pipefail
 here=$(dirname "$(realpath "$0")")
 scratch=$(mktemp -d)
@@ -38,6 +39,36 @@ loops() {
       END { print count["with_fragments:"] + 0, count["with_builtins:"] + 0 }' "$scratch/code")
     echo "$config: $fragments instructions with fragments, $builtins with builtins"
     ((0 < fragments && fragments <= builtins)) || fail "the loop on fragments is longer"
+  done
+}
+
+# No kernel of these programs uses scratch memory, on any target.
+scratch() {
+  local objdump=$1 program code
+  for program in "${@:2}"; do
+    cp "$program" "$scratch"
+    "$objdump" --offloading "$scratch/$(basename "$program")" >/dev/null
+  done
+  for code in "$scratch"/*--gfx*; do
+    "${objdump/%objdump/readelf}" --notes "$code" | awk '/private_segment_fixed_size/ { kernels++; bytes += $2 }
+      END { exit kernels == 0 || bytes > 0 }' || fail "$(basename "$code") uses scratch"
+  done
+}
+
+# The main loop is the one with the most matrix instructions.
+epilogue() {
+  local target plain fused
+  for target in ${TARGETS:-gfx942 gfx1100}; do
+    "$@" "--offload-arch=$target" "-DTILE_TARGETS=$target" --cuda-device-only -S "$here/epilogue.cpp" -o "$scratch/code"
+    read -r plain fused < <(awk '
+      /^_Z.*:/ { kernel = /fused_gemm/ ? "fused" : "plain" }
+      /^(\.LBB|; %bb)/ { label = substr($1, 3, length($1) - 3); loop = match($0, /Header=BB[0-9_]+/) ? substr($0, RSTART + 7, RLENGTH - 7) : "" }
+      /Inner Loop Header/ { loop = label }
+      loop != "" && /^\t[a-z]/ { count[loop]++ }
+      loop != "" && /^\tv_(mfma|wmma)/ && ++matrix[loop] > matrix[main[kernel]] { main[kernel] = loop }
+      END { print count[main["plain"]] + 0, count[main["fused"]] + 0 }' "$scratch/code")
+    echo "$target: $fused instructions with the epilogue, $plain without"
+    ((0 < fused && fused <= plain)) || fail "the epilogue lengthens the main loop"
   done
 }
 

@@ -156,6 +156,7 @@ template <order Order> struct chained {
   constexpr auto feed() const { return back_to_back<96, 64>(a, b, c); }
 
   TILE_FN void run(auto& block) const {
+    block.store(out, block.filled(7.0F));  // an early store must not disturb the operands
     block.store(out, block.accumulate([](const auto& tile, auto /*place*/) { return math::abs(tile) + 1; }));
   }
 };

@@ -19,6 +19,12 @@ TILE_DEVICE u64 wgmma_descriptor(u32 address, u32 panel_bytes) {
   return (start + (panel_bytes / 16 << 16)) | (eight_rows << 32) | (swizzle_128_bytes << 62);
 }
 
+// For a descriptor that a loop does not change: the compiler would keep every step's copy of it in registers.
+TILE_DEVICE u64 not_hoisted(u64 descriptor) {
+  asm volatile("" : "+l"(descriptor));
+  return descriptor;
+}
+
 TILE_DEVICE void wgmma_fence() { asm volatile("wgmma.fence.sync.aligned;" ::: "memory"); }
 TILE_DEVICE void wgmma_commit() { asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory"); }
 

@@ -154,7 +154,9 @@ template <class Engine> struct sweep_block : tile_place<typename Engine::access,
   // or rescaled{tile, factors}.
   template <class Change> TILE_FN auto accumulate(Change change) {
     static_assert(Engine::has_second, "This kernel feeds one product: call for_each_tile.");
-    return engine.accumulate(change);
+    auto sum = engine.accumulate(change);
+    if constexpr (requires { this->access.is_free; }) this->access.is_free = true;
+    return sum;
   }
 };
 

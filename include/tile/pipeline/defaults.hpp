@@ -141,11 +141,14 @@ template <class Target, class Kernel> constexpr auto default_pipelines() {
 #else
   } else if constexpr (bits_of<A> == 16 && bits_of<B> == 4) {
     return type_list<register_staged<staged_shape<feed>(64, 128, 2, 4)>,
-                     register_staged<staged_shape<feed>(16, 128, 1, 4)>>{};
+                     register_staged<staged_shape<feed>(16, 128, 1, Target::family == arch::family::rdna3 ? 8 : 4)>>{};
   } else if constexpr (sizes_of<Kernel> == sizes::rows_on_device) {
     // The walk over groups takes registers, so larger tiles would spill.
     constexpr int rows = Target::family == arch::family::rdna3 || bits_of<A> == 64 ? 64 : 128;
     return type_list<register_staged<staged_shape<feed>(rows, 128, 2, 4)>, small_staged<feed>>{};
+  } else if constexpr (Target::family == arch::family::rdna3 && bits_of<A> == 8 && !is_integer<A>) {
+    // Widened and then duplicated, a step of 64 bytes would not fit into the registers.
+    return type_list<register_staged<tile_shape{128, 128, 32, 2, 4}>, register_staged<tile_shape{64, 64, 32, 2, 4}>>{};
   } else {
     return type_list<decltype(large_on_amd<Target, feed>()), small_staged<feed>>{};
   }

@@ -3,10 +3,11 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 wavetile_add_sweep_library()
-add_executable(tile-profiler main.cpp gemm_command.cpp safetensors.cpp suites.cpp)
+add_executable(tile-profiler main.cpp gemm_command.cpp safetensors.cpp suites.cpp operators/commands.cpp
+                             operators/problem.cpp operators/rows.cpp operators/attention.cpp operators/moe.cpp)
 target_link_libraries(tile-profiler PRIVATE wavetile-sweep CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 # They only read flags, and compile three times as fast this way.
-set_source_files_properties(main.cpp gemm_command.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(main.cpp gemm_command.cpp operators/commands.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 # Input, output, layouts, and which of the target's default pipelines are built: all, large and small, or small.
 set(gemm_kinds

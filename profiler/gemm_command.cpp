@@ -111,7 +111,10 @@ class gemm_subject final : public subject {
 
   std::span<const host_matrix> given_inputs() const override { return inputs_; }
   bool saves_output() const override { return !output_file_.empty(); }
-  void save_output(const host_operands& verified) const override { write_matrix(output_file_, "d", verified[3]); }
+  void save_output(const host_operands& verified) const override {
+    const host_matrix& d = verified[3];
+    write_tensors(output_file_, {{"d", {d.rows, d.cols}, &d}});
+  }
 
  private:
   std::string output_file_;

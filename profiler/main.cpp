@@ -4,6 +4,7 @@
 #include "gemm_command.hpp"
 #include "instructions_command.hpp"
 #include "layout_command.hpp"
+#include "operators/commands.hpp"
 #include "sweep/merge.hpp"
 
 namespace tile::profiler {
@@ -40,6 +41,8 @@ int run(int argc, char** argv) {
   instructions_options listing;
   merge_options merging;
   const CLI::App* const gemm = add_gemm(app, options);
+  std::optional<bool> operator_verified;
+  add_operators(app, operator_verified);
   const CLI::App* const merge = add_merge(app, merging);
   CLI::App* const instructions = add_instructions(app, listing);
   layout_options drawing;
@@ -49,6 +52,7 @@ int run(int argc, char** argv) {
                         "emu:ARCHITECTURE, hip[:N] or cuda[:N]; default: the first GPU, else emu:gfx942");
   CLI11_PARSE(app, argc, argv);
 
+  if (operator_verified) return *operator_verified ? 0 : 1;
   if (gemm->parsed()) return run_gemm(options) ? 0 : 1;
   if (merge->parsed()) return run_merge(merging) ? 0 : 1;
   if (layout->parsed())

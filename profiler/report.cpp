@@ -33,7 +33,9 @@ void print(const measurement& result, bool as_json) {
   } else {
     fmt::print("{} {:<18} {:<12} {:<8}  error {:.1e}", result.op, result.shape, result.config,
                result.verified ? "verified" : "WRONG", result.error);
-    if (result.time_us)
+    if (result.time_us && result.flop == 0 && result.bytes > 0)
+      fmt::print("  {:9.1f} us  {:6.0f} GB/s", *result.time_us, result.bytes / *result.time_us / 1e3);
+    else if (result.time_us)
       fmt::print("  {:9.1f} us  {:6.1f} TFLOP/s", *result.time_us, result.flop / *result.time_us / 1e6);
     if (result.time_us && result.peer_time_us)
       fmt::print("  {:.3f}x {} ({:.1f} us)", *result.peer_time_us / *result.time_us, result.peer, *result.peer_time_us);

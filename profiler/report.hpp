@@ -14,6 +14,7 @@ struct measurement {
   std::optional<f64> time_us{};
   std::string peer{};  // empty if none was asked for
   std::optional<f64> peer_time_us{};
+  f64 bytes = 0;  // read and written, for an operator with no flop to speak of
 };
 
 // One line on standard output: a JSON object, or a row for people.

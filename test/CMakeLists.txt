@@ -102,6 +102,15 @@ else()
   endforeach()
 endif()
 
+# Its kernels are compiled while it runs, so one architecture has to do.
+add_executable(operators_test operators_test.cpp ../profiler/safetensors.cpp)
+target_link_libraries(operators_test PRIVATE wavetile-sweep nlohmann_json::nlohmann_json GTest::gtest_main)
+target_compile_definitions(operators_test PRIVATE PROFILER="$<TARGET_FILE:tile-profiler>")
+target_compile_options(operators_test PRIVATE -O0)
+add_dependencies(tests operators_test)
+list(GET architectures 0 first)
+add_device_test(operators_test ${first} $<TARGET_FILE:operators_test>)
+
 include(instruction_tests.cmake)
 include(debugging_tests.cmake)
 include(docs_tests.cmake)

@@ -1,6 +1,5 @@
 #include "build.hpp"
 
-#include <dlfcn.h>
 #include <fmt/format.h>
 
 #include <future>
@@ -17,16 +16,13 @@
 namespace tile::profiler {
 namespace {
 
-constexpr std::string_view exported = R"(extern "C" __attribute__((visibility("default")))
-void wavetile_entry)";
-
 std::string kernel_source(const std::string& recipe, const result& row) {
   return fmt::format(R"(using swept_pipeline = {};
 {}(const std::any& runtime, std::unique_ptr<tile::profiler::compiled_kernel>& kernel) {{
   kernel.reset(new tile::profiler::compiled_pipeline<{}, tile::{}, swept_pipeline>(runtime));
 }}
 )",
-                     row.cpp, exported, recipe, row.target);
+                     row.cpp, exported_entry, recipe, row.target);
 }
 
 std::string validator_source(const std::string& recipe, const std::string& target) {
@@ -34,15 +30,7 @@ std::string validator_source(const std::string& recipe, const std::string& targe
   reason = tile::profiler::reason_against<{}, tile::{}>(config, splits);
 }}
 )",
-                     exported, recipe, target);
-}
-
-// The library stays loaded.
-template <class... Arguments> auto* entry_of(const std::filesystem::path& library) {
-  void* const handle = dlopen(std::filesystem::absolute(library).c_str(), RTLD_NOW | RTLD_LOCAL);
-  void* const entry = handle == nullptr ? nullptr : dlsym(handle, "wavetile_entry");
-  if (entry == nullptr) throw error("cannot load a compiled config; delete it if it is damaged: ", dlerror());
-  return reinterpret_cast<void (*)(Arguments...)>(entry);
+                     exported_entry, recipe, target);
 }
 
 class builder {
@@ -81,12 +69,9 @@ class builder {
   // The rules depend on the target and on the kernel's types, so they too are compiled on demand, once for all configs.
   void validate(const std::string& recipe, candidate& config) {
     if (!libraries_) open(libraries_, library_toolchain(device_));
-    if (!validators_.contains(recipe)) {
-      const compiled_file file = libraries_->compile(validator_source(recipe, device_.target));
-      if (!file.failure.empty())
-        throw error("cannot compile the kernel: ", file.failure, " (see ", file.path.string(), ")");
-      validators_[recipe] = entry_of<const pipeline_config&, bool, std::string_view&>(file.path);
-    }
+    if (!validators_.contains(recipe))
+      validators_[recipe] = entry_of<const pipeline_config&, bool, std::string_view&>(
+          libraries_->compile_or_throw(validator_source(recipe, device_.target)));
     std::string_view reason;
     validators_[recipe](config.config, config.config.scheduler.ends_with("_k"), reason);
     config.row.reason = reason;

@@ -1,5 +1,6 @@
 #include "compile_cache.hpp"
 
+#include <dlfcn.h>
 #include <fmt/format.h>
 
 #include <cstring>
@@ -44,6 +45,21 @@ compiled_file failure_in(const fs::path& log) {
 }  // namespace
 
 std::string digest(std::string_view text) { return fmt::format("{:016x}", std::hash<std::string_view>{}(text)); }
+
+fs::path cache_folder(const std::string& chosen) {
+  if (!chosen.empty()) return chosen;
+  const auto variable = [](const char* name) {
+    return fs::path(std::getenv(name) == nullptr ? "" : std::getenv(name));
+  };
+  return (variable("XDG_CACHE_HOME").empty() ? variable("HOME") / ".cache" : variable("XDG_CACHE_HOME")) / "wavetile";
+}
+
+void* load_entry(const fs::path& library) {
+  void* const handle = dlopen(fs::absolute(library).c_str(), RTLD_NOW | RTLD_LOCAL);
+  void* const entry = handle == nullptr ? nullptr : dlsym(handle, "wavetile_entry");
+  if (entry == nullptr) throw error("cannot load a compiled config; delete it if it is damaged: ", dlerror());
+  return entry;
+}
 
 compile_cache::scratch_folder::scratch_folder() {
   std::string name = fs::temp_directory_path() / "wavetile-XXXXXX";
@@ -96,6 +112,13 @@ compiled_file compile_cache::compile(const std::string& source) {
   replace_file(succeeded ? product : kept_log, {read_file(succeeded ? made : log)});
   fs::remove(made);
   return succeeded ? compiled_file{product} : failure_in(kept_log);
+}
+
+fs::path compile_cache::compile_or_throw(const std::string& source) {
+  const compiled_file file = compile(source);
+  if (!file.failure.empty())
+    throw error("cannot compile the kernel: ", file.failure, " (see ", file.path.string(), ")");
+  return file.path;
 }
 
 bool compile_cache::run_compiler(std::initializer_list<toolchain::words> arguments, const fs::path& log) const {

@@ -24,6 +24,7 @@ class compile_cache {
   compile_cache& operator=(const compile_cache&) = delete;
 
   compiled_file compile(const std::string& source);
+  std::filesystem::path compile_or_throw(const std::string& source);
 
  private:
   // Compilers see only this folder, because nvcc passes the paths that it is given through a shell.
@@ -51,5 +52,19 @@ class compile_cache {
 };
 
 std::string digest(std::string_view text);
+
+// `chosen` is the value of --cache.
+std::filesystem::path cache_folder(const std::string& chosen);
+
+// How a source starts the one function that its library offers.
+inline constexpr std::string_view exported_entry = R"(extern "C" __attribute__((visibility("default")))
+void wavetile_entry)";
+
+// The library stays loaded.
+void* load_entry(const std::filesystem::path& library);
+
+template <class... Arguments> auto* entry_of(const std::filesystem::path& library) {
+  return reinterpret_cast<void (*)(Arguments...)>(load_entry(library));
+}
 
 }  // namespace tile::profiler

@@ -13,6 +13,8 @@ struct device_facts {
   bool has_peer = false;
 
   bool is_emulated() const { return name.starts_with("emu"); }
+  // Throws unless the host and the device have these many bytes.
+  void check_memory(const std::string& shape, double on_host, double on_device) const;
 };
 
 // `name` is the value of --device.

@@ -13,9 +13,17 @@ void add_output_options(CLI::App& command, output_options& options) {
                      "A tuning file: a sweep adds its rankings, and a single run follows it");
 }
 
-void add_sweep_options(CLI::App& command, sweep_options& options) {
-  command.add_option("--device", options.device,
+void add_run_options(CLI::App& command, std::string& device, int& iterations, std::string& cache) {
+  command.add_option("--device", device,
                      "emu:ARCHITECTURE, hip[:N] or cuda[:N]; default: the first GPU, else emu:gfx942");
+  command.add_option("--iterations", iterations, "How many launches to time; 1 means no warm-up")
+      ->check(CLI::Range(1, 100'000'000));
+  command.add_option("--cache", cache,
+                     "The folder for compiled configs and unfinished sweeps; default: ~/.cache/wavetile");
+}
+
+void add_sweep_options(CLI::App& command, sweep_options& options) {
+  add_run_options(command, options.device, options.iterations, options.cache);
   auto* shapes = command.add_option("--shapes", options.shapes, "A CSV file of problems, with columns m, n and k");
   for (const auto& [flag, size] : {std::pair{"-m", &options.size.m}, {"-n", &options.size.n}, {"-k", &options.size.k}})
     command.add_option(flag, *size, "A size of the problem: A is m x k and B is k x n")
@@ -32,8 +40,6 @@ void add_sweep_options(CLI::App& command, sweep_options& options) {
   command.add_option("--config", options.config, "Force a config: large, small, or a name that a sweep prints")
       ->excludes(sweep, space);
 
-  command.add_option("--iterations", options.iterations, "How many launches to time; 1 means no warm-up")
-      ->check(CLI::Range(1, 100'000'000));
   command.add_flag("--estimate", options.estimate,
                    "Also read the machine code and estimate the time, as an emulated sweep does");
   command.add_option("--timeout", options.timeout_seconds, "The seconds after which a sweep takes a config to hang")
@@ -42,8 +48,6 @@ void add_sweep_options(CLI::App& command, sweep_options& options) {
 
   command.add_option("--jobs", options.jobs, "How many compilers run at once; default: one for each core")
       ->check(CLI::Range(1, 1024));
-  command.add_option("--cache", options.cache,
-                     "The folder for compiled configs and unfinished sweeps; default: ~/.cache/wavetile");
   command
       .add_option("--compiler-flag", options.compiler_flags,
                   "One more flag for the configs that are compiled on demand")

@@ -45,6 +45,7 @@ struct sweep_options {
 inline constexpr i64 largest_size = i64{1} << 40;
 
 void add_output_options(CLI::App& command, output_options& options);
+void add_run_options(CLI::App& command, std::string& device, int& iterations, std::string& cache);
 void add_sweep_options(CLI::App& command, sweep_options& options);
 
 }  // namespace tile::profiler

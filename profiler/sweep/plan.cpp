@@ -1,7 +1,6 @@
 #include "plan.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <regex>
 #include <set>
@@ -64,15 +63,8 @@ footprint footprint_of(const subject& kernel, const problem& task) {
 void check_memory(const subject& kernel, const device_facts& device, const problem& task) {
   const footprint total = footprint_of(kernel, task);
   const f64 reference = total.output_elements * sizeof(f64) + 32.0 * (task.size.m + task.size.n);
-  const auto check = [&](const std::string& place, f64 needed, f64 present) {
-    if (needed > present)
-      throw error(fmt::format("verifying {} needs {:.3g} GB of {} memory, but there are {:.3g} GB", shape_of(task.size),
-                              needed / 1e9, place, present / 1e9));
-  };
-  check("host", 3 * (total.inputs + total.outputs) + reference,
-        static_cast<f64>(sysconf(_SC_PHYS_PAGES)) * static_cast<f64>(sysconf(_SC_PAGESIZE)));
-  if (device.memory_bytes != 0)
-    check(device.name + "'s free", total.inputs + total.outputs + reference, device.memory_bytes);
+  const f64 operands = total.inputs + total.outputs;
+  device.check_memory(shape_of(task.size), 3 * operands + reference, operands + reference);
 }
 
 // A problem that is only estimated must still be one that a GPU could hold.

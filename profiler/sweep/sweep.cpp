@@ -16,14 +16,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path cache_folder(const sweep_options& options) {
-  if (!options.cache.empty()) return options.cache;
-  const auto variable = [](const char* name) {
-    return fs::path(std::getenv(name) == nullptr ? "" : std::getenv(name));
-  };
-  return (variable("XDG_CACHE_HOME").empty() ? variable("HOME") / ".cache" : variable("XDG_CACHE_HOME")) / "wavetile";
-}
-
 ranking ranking_of(const job& work) {
   std::vector<result> rows;
   rows.reserve(work.candidates.size());
@@ -143,7 +135,7 @@ bool profile(const subject& kernel, const sweep_options& options, std::vector<pr
   std::vector<job> jobs = plan_jobs(kernel, options, device, problems);
   fmt::print(stderr, "{}: {}\n", device.name, device.description);
 
-  const fs::path cache = cache_folder(options);
+  const fs::path cache = cache_folder(options.cache);
   const std::string code = build_candidates(jobs, kernel, options, device, cache / "compiled");
   if (!options.sweeps()) {
     run_each(kernel, options, jobs, out);

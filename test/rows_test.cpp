@@ -259,6 +259,27 @@ TYPED_TEST(Rows, TopKOfNanLogitsStillNamesDifferentExperts) {
   weights.expect_near([&](i64 row, i64 col) { return right[row][col]; }, 1e-4);
 }
 
+// As in docs/rows.md.
+struct unit_length {
+  matrix<const f32> x;
+  matrix<f32> y;
+
+  constexpr rows_of<f32> feed() const { return {x}; }
+
+  TILE_FN void run(auto& row) const {
+    const f32 factor = math::rsqrt(row.sum([](const auto& values, auto /*chunk*/) { return values * values; }));
+    row.for_each_chunk([&](const auto& values, auto chunk) { chunk.store(y, values * factor); });
+  }
+};
+
+TYPED_TEST(Rows, AUsersKernel) {
+  const device_for<TypeParam> gpu;
+  guarded_matrix<f32> x(gpu, 3, 100, {1, 0}, [](i64 row, i64 /*col*/) { return row + 1; });
+  launch(gpu, unit_length{x.view(), x.view()});
+  x.download(gpu);
+  x.expect_near(everywhere(0.1), 1e-7);
+}
+
 TYPED_TEST(Rows, BadArgumentsAreRefused) {
   const device_for<TypeParam> gpu;
   const buffer<f32> floats(gpu, 12);

@@ -1,4 +1,5 @@
 // Tiles outside any pipeline: windows, LDS and conversions between distributions.
+#include <cmath>
 #include <tile/op/shared_access.hpp>
 
 #include "on_target.hpp"
@@ -68,6 +69,47 @@ TYPED_TEST(Tiles, ConvertKeepsEveryElement) {
 }
 
 TYPED_TEST(Tiles, TransposeThroughLds) { expect_copy<TypeParam, f16, through_lds<TypeParam, f16>>(); }
+
+// Each thread widens one word.
+template <class Target, class From, class To> struct widen_words {
+  using values = vector<From, 32 / bits_of<From>>;
+
+  const u32* words;
+  f32* widened;
+
+  TILE_FN void operator()() const {
+    const u32 thread = Target::thread_index();
+    const register_tile<Target, From, distribution{stepping(values::size, {0, 1})}> narrow{{{words[thread]}}};
+    const auto wide = cast<To>(narrow).values;
+    TILE_UNROLL
+    for (int i = 0; i < values::size; ++i) widened[thread * values::size + i] = static_cast<f32>(wide[i]);
+  }
+};
+
+template <class Target, class From, class To> void expect_every_pattern_widened() {
+  using body = widen_words<Target, From, To>;
+  constexpr int threads = 256;
+  std::vector<u32> words(threads);
+  for (u32 i = 0; i < threads; ++i) words[i] = i * 0x01010101 ^ 0xc3805a00;  // every byte in every place
+  const device_for<Target> gpu;
+  const buffer from(gpu, words);
+  const buffer<f32> to(gpu, threads * body::values::size);
+  gpu.run(block_program<Target, body, threads / Target::wave_size>{{from.data(), to.data()}}, 1);
+  const std::vector<f32> found = to.download(gpu);
+  for (int i = 0; i < std::ssize(found); ++i) {
+    const auto exact = number_cast<f32>(typename body::values{{words[i / body::values::size]}}[i % body::values::size]);
+    ASSERT_TRUE(std::isnan(exact) ? std::isnan(found[i]) : bit_cast<u32>(found[i]) == bit_cast<u32>(exact))
+        << "value " << i << " is " << found[i] << ", not " << exact;
+  }
+}
+
+TYPED_TEST(Tiles, CastWidensEveryPatternExactly) {
+  expect_every_pattern_widened<TypeParam, e4m3, bf16>();
+  expect_every_pattern_widened<TypeParam, e4m3fnuz, f16>();
+  expect_every_pattern_widened<TypeParam, e5m2, bf16>();
+  expect_every_pattern_widened<TypeParam, e2m1, f32>();
+  expect_every_pattern_widened<TypeParam, i4, bf16>();
+}
 
 }  // namespace
 }  // namespace tile::test

@@ -6,6 +6,23 @@
 
 namespace tile::arch {
 
+// Before gfx950 AMD has no conversion to bf16, and a careful one takes five instructions.
+#if defined(__CUDA_ARCH__) || defined(__gfx950__)
+template <class Half> inline constexpr bool converts_in_hardware = true;
+#else
+template <class Half> inline constexpr bool converts_in_hardware = std::is_same_v<Half, f16>;
+#endif
+
+TILE_FN u32 high_halves(u32 low, u32 high) { return permute_bytes(low, high, 2, 3, 6, 7); }
+
+// For values that Half holds exactly.
+template <class Half> TILE_FN u32 exact_pair(f32 low, f32 high) {
+  if constexpr (std::is_same_v<Half, bf16>)
+    return high_halves(bit_cast<u32>(low), bit_cast<u32>(high));
+  else
+    return narrow_pair<Half>(low, high);
+}
+
 // a * b + c, rounded once where the product is exact in f32.
 template <class Half> TILE_FN u32 fma_pairs(u32 a, u32 b, u32 c) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
@@ -21,30 +38,24 @@ template <class Half> TILE_FN u32 fma_pairs(u32 a, u32 b, u32 c) {
     return bit_cast<u32>(__builtin_elementwise_fma(bit_cast<halves>(a), bit_cast<halves>(b), bit_cast<halves>(c)));
 #endif
   const auto value = [](u32 pair, int i) { return static_cast<f32>(vector<Half, 2>{{pair}}[i]); };
-  return narrow_pair<Half>(value(a, 0) * value(b, 0) + value(c, 0), value(a, 1) * value(b, 1) + value(c, 1));
+  const auto sum = [&](int i) { return value(a, i) * value(b, i) + value(c, i); };
+  if constexpr (!converts_in_hardware<Half>) {
+    // A NaN that comes of bf16 has no low bits that could carry, so it needs no test.
+    const auto rounded = [](f32 x) { return bit_cast<u32>(x) + 0x7fff + ((bit_cast<u32>(x) >> 16) & 1U); };
+    return high_halves(rounded(sum(0)), rounded(sum(1)));
+  }
+  return narrow_pair<Half>(sum(0), sum(1));
 #endif
 }
 
 template <class Half> TILE_FN u32 multiply_pairs(u32 a, u32 b) { return fma_pairs<Half>(a, b, 0x80008000U); }
 
-// Like narrow_pair, but a tie may go away from zero, and a NaN whose payload is nearly all ones may be lost. Before
-// gfx950 AMD has no conversion to bf16, and rounding exactly takes over three times the instructions.
+// Like narrow_pair, but a tie may go away from zero, and a NaN whose payload is nearly all ones may be lost.
 template <class Half> TILE_FN u32 narrow_pair_quickly(f32 low, f32 high) {
-#if !defined(__CUDA_ARCH__) && !defined(__gfx950__)
-  if constexpr (std::is_same_v<Half, bf16>)
-    return permute_bytes(bit_cast<u32>(low) + 0x8000, bit_cast<u32>(high) + 0x8000, 2, 3, 6, 7);
-#endif
-  return narrow_pair<Half>(low, high);
-}
-
-// The two signed 4-bit integers in one byte of a word. Each is set, plus 8, into the mantissa of the power of two whose
-// last bit is worth 1, and that number is then taken away.
-template <class Half> TILE_FN u32 widen_nibbles(u32 word, u32 byte) {
-  constexpr bool is_f16 = std::is_same_v<Half, f16>;
-  constexpr u32 offset = is_f16 ? 0x64086408U : 0x43084308U;  // 1024 + 8, 128 + 8
-  constexpr u32 one = is_f16 ? 0x3c003c00U : 0x3f803f80U;
-  const u32 nibbles = permute_bytes(word, word >> 4, byte, byte, 4 + byte, 4 + byte) & 0x000f000fU;
-  return fma_pairs<Half>(nibbles ^ offset, one, offset | 0x80008000U);
+  if constexpr (converts_in_hardware<Half>)
+    return narrow_pair<Half>(low, high);
+  else
+    return high_halves(bit_cast<u32>(low) + 0x8000, bit_cast<u32>(high) + 0x8000);
 }
 
 }  // namespace tile::arch

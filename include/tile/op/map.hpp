@@ -1,7 +1,7 @@
 // Element-wise operations on register tiles.
 #pragma once
 
-#include <arch/core/pair_arithmetic.hpp>
+#include <arch/core/widening.hpp>
 #include <tile/op/convert.hpp>
 #include <tile/op/in_flight.hpp>
 
@@ -134,6 +134,19 @@ TILE_FN register_tile<Target, To, Layout> cast(const register_tile<Target, From,
     TILE_UNROLL
     for (int i = 0; i < result.size / 2; ++i)
       result.values.words[i] = arch::widen_nibbles<To>(tile.values.words[i / 4], i % 4);
+    return result;
+  } else if constexpr (one_of<To, f16, bf16, f32> && arch::widens_through_f16<From> &&
+                       Layout.register_count() % 2 == 0) {
+    constexpr int in_word = 16 / bits_of<From>;
+    register_tile<Target, To, Layout> result;
+    TILE_UNROLL
+    for (int i = 0; i < result.size / 2; ++i) {
+      const auto [low, high] = arch::widen_floats<From>(tile.values.words[i / in_word], i % in_word);
+      if constexpr (to_half)
+        result.values.words[i] = arch::exact_pair<To>(low, high);
+      else
+        result.values.set_run(i, vector<f32, 2>{{bit_cast<u32>(low), bit_cast<u32>(high)}});
+    }
     return result;
   } else if constexpr (to_half && Layout.register_count() % 2 == 0) {
     register_tile<Target, To, Layout> result;

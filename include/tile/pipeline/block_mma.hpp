@@ -3,6 +3,7 @@
 
 #include <tile/op/arithmetic.hpp>
 #include <tile/op/broadcast.hpp>
+#include <tile/op/math.hpp>
 #include <tile/pipeline/instruction_choice.hpp>
 #include <tile/pipeline/policies.hpp>
 
@@ -200,8 +201,8 @@ struct block_mma {
     }
 
     template <class Slice, class Window> TILE_FN static auto scaled(const Slice& slice, const Window& scales) {
-      return cast<bf16>(cast<f32>(slice) *
-                        cast<f32>(load_broadcast<Target, Slice::layout, coord{1, 32}>(scales.view, scales.origin)));
+      return fast::rounded<bf16>(cast<f32>(slice) * cast<f32>(load_broadcast<Target, Slice::layout, coord{1, 32}>(
+                                                        scales.view, scales.origin)));
     }
 
     c_vector sums_[repeats_m][repeats_n]{};

@@ -10,7 +10,7 @@ scratch=$(mktemp -d)
 trap 'rm -r "$scratch"' EXIT
 
 (cd include && printf '#include <%s>\n' tile/*.hpp) >"$scratch/public.cpp"
-"${compile[@]}" -w -M -MF "$scratch/used" "$scratch/public.cpp" >/dev/null
+"${compile[@]}" -w -MD -MF "$scratch/used" "$scratch/public.cpp" >/dev/null
 mapfile -t headers < <(grep -Eo '\<include/(arch|tile)/[a-z0-9_/]+\.hpp' "$scratch/used" | cut -d/ -f2- | sort -u | grep -E "$pattern")
 ((${#headers[@]} > 0))
 

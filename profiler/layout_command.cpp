@@ -3,7 +3,7 @@
 #include <fmt/os.h>
 
 #include <tile/debug/svg.hpp>
-#include <tile/pipeline/block_mma.hpp>
+#include <tile/pipeline/staged/block_mma.hpp>
 
 #include "target_offers.hpp"
 

@@ -19,6 +19,7 @@
 #include <docs/distributions_3.inc>
 #include <docs/fragments_1.inc>
 #include <docs/pipelines_2.inc>
+#include <docs/rows_3.inc>
 #include <docs/tutorial_5.inc>
 #include <docs/tuning_3.inc>
 
@@ -57,6 +58,9 @@ void compile_only() {
   [](register_tile<gfx942, f16, gfx942::mma<f16, f16, f32, 16, 16, 32, arch::sparse_flags>::b_layout> b, vector<f32, 4> c) {
 #include <docs/instructions_3.inc>
   };
+  [](bf16* x, bf16* gate, bf16* up, bf16* down, bf16* y, f32* logits, int width, int hidden, int experts) {
+#include <docs/moe_1.inc>
+  };
   [] {
 #include <docs/numbers_1.inc>
   };
@@ -65,6 +69,12 @@ void compile_only() {
 #include <docs/pipelines_3.inc>
     using pipeline = one_wave;
 #include <docs/pipelines_4.inc>
+  };
+  [](bf16* x, bf16* gamma, bf16* y) {
+#include <docs/rows_1.inc>
+  };
+  [](matrix<bf16> x, bf16* gamma, matrix<e4m3> y, matrix<bf16> r, f32* scales) {
+#include <docs/rows_2.inc>
   };
   [] {
 #include <docs/tiles_1.inc>

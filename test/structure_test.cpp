@@ -12,7 +12,10 @@ const std::vector<std::string> layers{"arch/core", "arch/amdgcn", "arch/nvptx", 
                                       "tile/core", "tile/op",     "tile/pipeline", "tile/kernel",
                                       "tile/host", "tile/wmma",   "tile/debug",    "tile"};
 
-std::ptrdiff_t layer_of(const std::string& folder) { return std::ranges::find(layers, folder) - layers.begin(); }
+// A folder within a layer belongs to it.
+std::ptrdiff_t layer_of(const std::string& folder) {
+  return std::ranges::find(layers, folder.substr(0, folder.find('/', folder.find('/') + 1))) - layers.begin();
+}
 
 // Calls check(folder, line) for each line of each header, without its comment.
 template <class Check> void for_each_line(Check check) {
@@ -27,7 +30,7 @@ template <class Check> void for_each_line(Check check) {
 }
 
 TEST(Structure, FoldersIncludeOnlyThoseAboveAndVendorsStayApart) {
-  const std::regex include(R"(#include <((arch|tile)(/\w+)?)/\w+\.hpp>)");
+  const std::regex include(R"(#include <((arch|tile)(/\w+)*)/\w+\.hpp>)");
   for_each_line([&](const std::string& folder, const std::string& line) {
     ASSERT_LT(layer_of(folder), std::ssize(layers));
     std::smatch match;

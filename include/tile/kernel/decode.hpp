@@ -148,7 +148,7 @@ template <class T> struct decode_merge {
 
   TILE_FN void run(auto& block) const {
     const matrix<const f32, col_major> logs{part_lse, o.rows, splits};
-    auto top = block.filled(-3.40282347e38F);
+    auto top = block.filled(-largest_f32);
     for (int split = 0; split < splits; ++split) top = maximum(top, block.per_row(logs, split));
     auto total = block.filled(0.0F);
     auto sum = block.filled(0.0F);

@@ -6,8 +6,6 @@
 
 namespace tile::detail {
 
-inline constexpr f32 largest_f32 = 3.40282347e38F;
-
 template <class Out> struct exp_for {
   TILE_FN f32 operator()(f32 x) const { return sizeof(Out) < 4 ? fast::exp(x) : math::exp(x); }
 };
@@ -27,7 +25,8 @@ template <class Row, class Exp> TILE_FN exponential_sum joined(Row& row, Exp exp
 }
 
 // Of logits(values), in one pass.
-template <class Row, class Exp, class Logits> TILE_FN exponential_sum sum_exponentials(Row& row, Exp exp, Logits logits) {
+template <class Row, class Exp, class Logits>
+TILE_FN exponential_sum sum_exponentials(Row& row, Exp exp, Logits logits) {
   exponential_sum mine;
   row.for_each_chunk([&](const auto& values, auto /*chunk*/) {
     const auto part = logits(values);

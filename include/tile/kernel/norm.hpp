@@ -3,7 +3,7 @@
 
 #include <tile/op/math.hpp>
 #include <tile/op/quantize.hpp>
-#include <tile/pipeline/row_pipeline.hpp>
+#include <tile/pipeline/rows/row_pipeline.hpp>
 
 namespace tile {
 

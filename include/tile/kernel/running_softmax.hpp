@@ -19,7 +19,8 @@ template <class T, class Scores> class running_softmax {
   // The weights of scores * scale.
   TILE_FN auto add(const Scores& scores) {
     if (is_steady_) {
-      const weighed tried = weigh(map([&](f32 score, f32 offset) { return arch::fma(score, to_base_2_, offset); }, scores, top_ * -to_base_2_));
+      const weighed tried = weigh(
+          map([&](f32 score, f32 offset) { return arch::fma(score, to_base_2_, offset); }, scores, top_ * -to_base_2_));
       if (!any_in_wave([](f32 sum) { return !(sum <= 0x1p14F); }, tried.sums)) {
         totals_ = totals_ + tried.sums;
         return rescaled{tried.weights, filled(top_, 1.0F), false};
@@ -29,7 +30,9 @@ template <class T, class Scores> class running_softmax {
     const rows fall = (top_ - new_top) * to_base_2_;
     // A large top does not bear the rounding of its offset. And where scores climb from tile to tile, as under ALiBi,
     // trying the old top would only waste time.
-    const auto is_unsteady = [&](f32 old, f32 now, f32 by) { return now == lowest || math::abs(now * to_base_2_) > 256 || (old > lowest && by < -4); };
+    const auto is_unsteady = [&](f32 old, f32 now, f32 by) {
+      return now == lowest || math::abs(now * to_base_2_) > 256 || (old > lowest && by < -4);
+    };
     is_steady_ = !any_in_wave(is_unsteady, top_, new_top, fall);
     top_ = new_top;
     const rows factors = math::exp2(fall);
@@ -44,7 +47,7 @@ template <class T, class Scores> class running_softmax {
 
  private:
   // Starting from a finite top keeps rows that are all masked free of NaN.
-  static constexpr f32 lowest = -3.40282347e38F;
+  static constexpr f32 lowest = -largest_f32;
 
   struct weighed {
     decltype(cast<T>(Scores{})) weights;

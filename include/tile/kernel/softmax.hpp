@@ -2,7 +2,7 @@
 #pragma once
 
 #include <tile/kernel/exponential_sum.hpp>
-#include <tile/pipeline/row_pipeline.hpp>
+#include <tile/pipeline/rows/row_pipeline.hpp>
 
 namespace tile {
 namespace detail {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <tile/kernel/exponential_sum.hpp>
-#include <tile/pipeline/row_pipeline.hpp>
+#include <tile/pipeline/rows/row_pipeline.hpp>
 
 namespace tile {
 namespace detail {
@@ -62,7 +62,7 @@ template <class T> struct topk_softmax {
 
  private:
   template <any_tile Tile> TILE_FN static auto logits(const Tile& values) {
-    return minimum(maximum(cast<f32>(values), -infinity), detail::largest_f32);
+    return minimum(maximum(cast<f32>(values), -infinity), largest_f32);
   }
 
   // The best entry of those that rank below `last`.

@@ -7,6 +7,7 @@
 namespace tile {
 
 inline constexpr f32 infinity = bit_cast<f32>(arch::f32_infinity);
+inline constexpr f32 largest_f32 = 3.40282347e38F;
 
 // Functions to combine values with. Of a number and a NaN, the larger and the smaller are the number.
 struct add {

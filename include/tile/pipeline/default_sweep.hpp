@@ -1,9 +1,9 @@
 // The sweep that suits a target and a kernel's widths.
 #pragma once
 
-#include <tile/pipeline/staged_sweep.hpp>
+#include <tile/pipeline/staged/staged_sweep.hpp>
 #ifdef TILE_BACKEND_CUDA
-#include <tile/pipeline/warpgroup_sweep.hpp>
+#include <tile/pipeline/hopper/warpgroup_sweep.hpp>
 #endif
 
 namespace tile {

@@ -3,10 +3,10 @@
 #pragma once
 
 #include <arch/core/instruction_list.hpp>
-#include <tile/pipeline/staged_pipeline.hpp>
+#include <tile/pipeline/staged/staged_pipeline.hpp>
 
 #ifdef TILE_BACKEND_CUDA
-#include <tile/pipeline/tma_pipeline.hpp>
+#include <tile/pipeline/hopper/tma_pipeline.hpp>
 #endif
 
 namespace tile {

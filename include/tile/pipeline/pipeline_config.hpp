@@ -1,7 +1,7 @@
 // A pipeline as plain values, which can be checked without compiling it.
 #pragma once
 
-#include <tile/pipeline/global_mapping.hpp>
+#include <tile/pipeline/staged/global_mapping.hpp>
 #include <tile/pipeline/tile_shape.hpp>
 
 namespace tile {

@@ -2,12 +2,12 @@
 #pragma once
 
 #include <arch/core/rules.hpp>
-#include <tile/pipeline/instruction_choice.hpp>
 #include <tile/pipeline/pipeline_config.hpp>
-#include <tile/pipeline/policies.hpp>
+#include <tile/pipeline/staged/instruction_choice.hpp>
+#include <tile/pipeline/staged/policies.hpp>
 
 #ifdef TILE_BACKEND_CUDA
-#include <tile/pipeline/tma_validation.hpp>
+#include <tile/pipeline/hopper/tma_validation.hpp>
 #endif
 
 namespace tile {

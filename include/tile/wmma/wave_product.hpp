@@ -3,7 +3,7 @@
 
 #include <tile/op/arithmetic.hpp>
 #include <tile/op/capability.hpp>
-#include <tile/pipeline/block_mma.hpp>
+#include <tile/pipeline/staged/block_mma.hpp>
 
 namespace tile::wmma::detail {
 

@@ -2,8 +2,8 @@
 // the others is a block of 64 rows to the kernel, and feeds the second product from its registers.
 #pragma once
 
-#include <tile/pipeline/staged_store.hpp>
-#include <tile/pipeline/sweep_producer.hpp>
+#include <tile/pipeline/hopper/staged_store.hpp>
+#include <tile/pipeline/hopper/sweep_producer.hpp>
 
 namespace tile {
 

@@ -2,10 +2,10 @@
 #pragma once
 
 #include <tile/pipeline/block.hpp>
-#include <tile/pipeline/block_mma.hpp>
-#include <tile/pipeline/schedules.hpp>
-#include <tile/pipeline/staged_operands.hpp>
-#include <tile/pipeline/view_stream.hpp>
+#include <tile/pipeline/staged/block_mma.hpp>
+#include <tile/pipeline/staged/schedules.hpp>
+#include <tile/pipeline/staged/staged_operands.hpp>
+#include <tile/pipeline/staged/view_stream.hpp>
 
 namespace tile {
 

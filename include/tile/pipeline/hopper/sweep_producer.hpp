@@ -1,9 +1,9 @@
 // The warpgroup that fills the buffers of Hopper's sweep.
 #pragma once
 
-#include <tile/pipeline/sliding_map.hpp>
-#include <tile/pipeline/sweep_ring.hpp>
-#include <tile/pipeline/swizzled_gather.hpp>
+#include <tile/pipeline/hopper/sliding_map.hpp>
+#include <tile/pipeline/hopper/sweep_ring.hpp>
+#include <tile/pipeline/hopper/swizzled_gather.hpp>
 
 namespace tile {
 

@@ -1,13 +1,13 @@
 // The device side of Hopper's pipeline: a ring of buffers that one thread fills through TMA and warpgroups empty.
 #pragma once
 
-#include <tile/pipeline/image_patches.hpp>
-#include <tile/pipeline/ring_cursor.hpp>
+#include <tile/pipeline/hopper/image_patches.hpp>
+#include <tile/pipeline/hopper/ring_cursor.hpp>
+#include <tile/pipeline/hopper/staged_store.hpp>
+#include <tile/pipeline/hopper/swizzled_gather.hpp>
+#include <tile/pipeline/hopper/tma_validation.hpp>
+#include <tile/pipeline/hopper/warpgroup_mma.hpp>
 #include <tile/pipeline/schedulers.hpp>
-#include <tile/pipeline/staged_store.hpp>
-#include <tile/pipeline/swizzled_gather.hpp>
-#include <tile/pipeline/tma_validation.hpp>
-#include <tile/pipeline/warpgroup_mma.hpp>
 
 namespace tile {
 

@@ -5,8 +5,8 @@
 #include <tile/pipeline/aligned_operand.hpp>
 #include <tile/pipeline/cost_model.hpp>
 #include <tile/pipeline/finisher.hpp>
-#include <tile/pipeline/policies.hpp>
-#include <tile/pipeline/tma_engine.hpp>
+#include <tile/pipeline/hopper/tma_engine.hpp>
+#include <tile/pipeline/staged/policies.hpp>
 #include <tile/pipeline/validation.hpp>
 
 namespace tile {

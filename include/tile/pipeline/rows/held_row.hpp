@@ -3,8 +3,8 @@
 // the cache.
 #pragma once
 
-#include <tile/pipeline/row_chunk.hpp>
-#include <tile/pipeline/row_team.hpp>
+#include <tile/pipeline/rows/row_chunk.hpp>
+#include <tile/pipeline/rows/row_team.hpp>
 
 namespace tile {
 

@@ -4,9 +4,9 @@
 #include <arch/core/rules.hpp>
 #include <arch/nvptx/tma.hpp>
 #include <arch/nvptx/wgmma.hpp>
+#include <tile/pipeline/hopper/staged_store.hpp>
 #include <tile/pipeline/pipeline_config.hpp>
 #include <tile/pipeline/product.hpp>
-#include <tile/pipeline/staged_store.hpp>
 
 namespace tile {
 

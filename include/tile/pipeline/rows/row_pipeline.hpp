@@ -2,8 +2,8 @@
 #pragma once
 
 #include <bit>
-#include <tile/pipeline/held_row.hpp>
 #include <tile/pipeline/plain_tiles.hpp>
+#include <tile/pipeline/rows/held_row.hpp>
 #include <tile/pipeline/steps.hpp>
 
 namespace tile {

@@ -2,9 +2,9 @@
 // LDS, the next is on its way through registers.
 #pragma once
 
-#include <tile/pipeline/block_mma.hpp>
-#include <tile/pipeline/operand_stream.hpp>
 #include <tile/pipeline/plain_tiles.hpp>
+#include <tile/pipeline/staged/block_mma.hpp>
+#include <tile/pipeline/staged/operand_stream.hpp>
 #include <tile/pipeline/sweep.hpp>
 
 namespace tile {

@@ -6,9 +6,9 @@
 #include <tile/core/matrix.hpp>
 #include <tile/core/register_tile.hpp>
 #include <tile/op/convert.hpp>
+#include <tile/pipeline/hopper/tma_validation.hpp>
+#include <tile/pipeline/hopper/warpgroup_weights.hpp>
 #include <tile/pipeline/tile_shape.hpp>
-#include <tile/pipeline/tma_validation.hpp>
-#include <tile/pipeline/warpgroup_weights.hpp>
 
 namespace tile {
 

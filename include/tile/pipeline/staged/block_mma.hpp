@@ -4,8 +4,8 @@
 #include <tile/op/arithmetic.hpp>
 #include <tile/op/broadcast.hpp>
 #include <tile/op/math.hpp>
-#include <tile/pipeline/instruction_choice.hpp>
-#include <tile/pipeline/policies.hpp>
+#include <tile/pipeline/staged/instruction_choice.hpp>
+#include <tile/pipeline/staged/policies.hpp>
 
 namespace tile {
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <tile/op/shared_access.hpp>
-#include <tile/pipeline/step_reader.hpp>
+#include <tile/pipeline/staged/step_reader.hpp>
 
 namespace tile {
 

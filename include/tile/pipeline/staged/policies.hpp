@@ -1,9 +1,9 @@
 #pragma once
 
 #include <tile/op/stages.hpp>
-#include <tile/pipeline/global_mapping.hpp>
+#include <tile/pipeline/staged/global_mapping.hpp>
+#include <tile/pipeline/staged/wave_distribution.hpp>
 #include <tile/pipeline/tile_order.hpp>
-#include <tile/pipeline/wave_distribution.hpp>
 
 namespace tile {
 

@@ -1,7 +1,7 @@
 // Both operands of a block, in the terms that schedules are written in.
 #pragma once
 
-#include <tile/pipeline/operand_stream.hpp>
+#include <tile/pipeline/staged/operand_stream.hpp>
 
 namespace tile {
 

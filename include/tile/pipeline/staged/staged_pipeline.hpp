@@ -5,7 +5,7 @@
 #include <tile/pipeline/cost_model.hpp>
 #include <tile/pipeline/finisher.hpp>
 #include <tile/pipeline/plain_tiles.hpp>
-#include <tile/pipeline/staged_engine.hpp>
+#include <tile/pipeline/staged/staged_engine.hpp>
 #include <tile/pipeline/validation.hpp>
 
 namespace tile {

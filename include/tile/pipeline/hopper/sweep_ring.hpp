@@ -2,7 +2,7 @@
 #pragma once
 
 #include <arch/nvptx/wgmma.hpp>
-#include <tile/pipeline/ring_cursor.hpp>
+#include <tile/pipeline/hopper/ring_cursor.hpp>
 #include <tile/pipeline/sweep.hpp>
 
 namespace tile {

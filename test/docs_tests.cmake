@@ -1,4 +1,4 @@
-# The n-th C++ block of a page becomes docs/PAGE_n.inc. docs_code.cpp or tutorial_test.cpp must include each.
+# The n-th C++ block of a page becomes docs/PAGE_n.inc. docs_code.cpp or a test must include each.
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
 set(blocks)
@@ -17,6 +17,7 @@ endforeach()
 
 add_kernel_test(tutorial_test gfx942 gfx1100 sm_90a)
 target_include_directories(tutorial_test PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(rows_test PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 if(WAVETILE_BACKEND STREQUAL "emu")
   add_library(docs_code OBJECT docs_code.cpp)
@@ -26,6 +27,6 @@ if(WAVETILE_BACKEND STREQUAL "emu")
   target_compile_options(docs_code PRIVATE -O0 -Wno-unused)
   add_dependencies(tests docs_code)
   add_test(NAME docs_code_is_compiled WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} COMMAND sh -c [[
-    for block; do grep -q "docs/$block.inc" docs_code.cpp tutorial_test.cpp || { echo "nothing includes $block"; exit 1; }; done
+    for block; do grep -q "docs/$block.inc" docs_code.cpp tutorial_test.cpp rows_test.cpp || { echo "nothing includes $block"; exit 1; }; done
   ]] sh ${blocks})
 endif()

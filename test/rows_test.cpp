@@ -45,6 +45,14 @@ std::vector<row_case> row_cases(u32 seed, int count, int width_bits) {
   return cases;
 }
 
+std::vector<f64> normalized(const f64* row, i64 cols, bool subtracts_mean, f64 eps) {
+  const f64 mean = subtracts_mean ? sum_of(cols, [&](i64 i) { return row[i]; }) / cols : 0;
+  const f64 variance = sum_of(cols, [&](i64 i) { return std::pow(row[i] - mean, 2); }) / cols;
+  std::vector<f64> result(cols);
+  for (i64 i = 0; i < cols; ++i) result[i] = (row[i] - mean) / std::sqrt(variance + eps);
+  return result;
+}
+
 // Each case draws which of the optional operands it has.
 template <class Target, bool SubtractsMean, class T, class Out, class Weight>
 void expect_norm(const row_case& c, std::mt19937& random) {
@@ -62,10 +70,13 @@ void expect_norm(const row_case& c, std::mt19937& random) {
 
   row_norm<SubtractsMean, T, Out, Weight> norm{.x = x.view(), .y = y.view(), .eps = 1e-2F};
   if (has(1)) norm.residual = norm.residual_out = residual.view();
-  if (has(2) || has(3)) norm.gamma = gamma.view().data;
+  if (has(2)) norm.gamma = gamma.view().data;
   if (has(4)) norm.beta = beta.view().data;
-  if (quantized_type<Out> && has(5)) norm.scale = scale.view().data;
-  if (quantized_type<Out> && !has(5)) norm.row_scales = scales.view().data;
+  const bool has_one_scale = quantized_type<Out> && has(5);
+  if (has_one_scale)
+    norm.scale = scale.view().data;
+  else if (quantized_type<Out>)
+    norm.row_scales = scales.view().data;
   launch(gpu, norm, row_threads{c.threads});
 
   std::vector<f64> sums;
@@ -73,15 +84,11 @@ void expect_norm(const row_case& c, std::mt19937& random) {
   std::vector<f64> largest(c.rows);
   for (i64 row = 0; row < c.rows; ++row) {
     for (i64 col = 0; col < c.cols; ++col)
-      sums.push_back(number_cast<f64>(number_cast<T>(x(row, col) + (has(1) ? residual(row, col) : 0))));
-    const f64* const line = sums.data() + row * c.cols;
-    const f64 mean = SubtractsMean ? sum_of(c.cols, [&](i64 i) { return line[i]; }) / c.cols : 0;
-    const f64 variance = sum_of(c.cols, [&](i64 i) { return std::pow(line[i] - mean, 2); }) / c.cols;
-    for (i64 col = 0; col < c.cols; ++col) {
-      right.push_back((line[col] - mean) / std::sqrt(variance + norm.eps) *
-                          (norm.gamma != nullptr ? gamma(0, col) : 1) +
-                      (has(4) ? beta(0, col) : 0));
+      sums.push_back(number_cast<f64>(number_cast<T>(x(row, col) + static_cast<f64>(has(1)) * residual(row, col))));
+    for (i64 col = 0; const f64 value : normalized(sums.data() + row * c.cols, c.cols, SubtractsMean, norm.eps)) {
+      right.push_back(value * (norm.gamma != nullptr ? gamma(0, col) : 1) + static_cast<f64>(has(4)) * beta(0, col));
       largest[row] = std::max(largest[row], std::abs(right.back()));
+      ++col;
     }
   }
 
@@ -259,18 +266,7 @@ TYPED_TEST(Rows, TopKOfNanLogitsStillNamesDifferentExperts) {
   weights.expect_near([&](i64 row, i64 col) { return right[row][col]; }, 1e-4);
 }
 
-// As in docs/rows.md.
-struct unit_length {
-  matrix<const f32> x;
-  matrix<f32> y;
-
-  constexpr rows_of<f32> feed() const { return {x}; }
-
-  TILE_FN void run(auto& row) const {
-    const f32 factor = math::rsqrt(row.sum([](const auto& values, auto /*chunk*/) { return values * values; }));
-    row.for_each_chunk([&](const auto& values, auto chunk) { chunk.store(y, values * factor); });
-  }
-};
+#include <docs/rows_3.inc>
 
 TYPED_TEST(Rows, AUsersKernel) {
   const device_for<TypeParam> gpu;

@@ -122,11 +122,11 @@ template <class Target> void expect_several_problems() {
             for (int i = 0; i < 3; ++i) host.multiply(d + i * 70 * 40, 70, 40, k, i * 70 * k, i * b_stride);
           });
 
-    // The last group asks for more rows than are left.
-    const buffer<i32> sizes(gpu, std::vector<i32>{0, 130, 1, 0, -5, 64, 900});
+    // The seventh group asks for more rows than are left, so those after it get none.
+    const buffer<i32> sizes(gpu, std::vector<i32>{0, 130, 1, 0, -5, 64, 900, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3});
     expect(
         [&](const buffer<f32>& d) {
-          launch<small_pipeline>(gpu, grouped_gemm<f16, f32>{first(d, 300), sizes.data(), 7});
+          launch<small_pipeline>(gpu, grouped_gemm<f16, f32>{first(d, 300), sizes.data(), 17});
         },
         [&](f32* d) {
           for (const auto& [group, row, rows] : {std::tuple{1, 0, 130}, {2, 130, 1}, {5, 131, 64}, {6, 195, 105}})

@@ -59,24 +59,24 @@ void save_outputs(const std::string& file, const operator_problem& problem, cons
   write_tensors(file, outputs);
 }
 
-const number_type& checked(const number_type& type, const std::string& tensor,
+const number_type& checked(const number_type* type, const std::string& tensor,
                            std::initializer_list<std::string_view> allowed) {
-  if (std::ranges::count(allowed, type.name) == 0)
-    throw error(fmt::format("{} is {}, but must be one of {}", tensor, type.name, fmt::join(allowed, ", ")));
-  return type;
+  if (std::ranges::count(allowed, type->name) == 0)
+    throw error(fmt::format("{} is {}, but must be one of {}", tensor, type->name, fmt::join(allowed, ", ")));
+  return *type;
 }
 
 }  // namespace
 
 const number_type& type_in_file(const operator_options& options, const std::string& tensor,
                                 std::initializer_list<std::string_view> allowed) {
-  return checked(*tensor_in(options.input_file, tensor).type, tensor, allowed);
+  return checked(tensor_in(options.input_file, tensor).type, tensor, allowed);
 }
 
 const number_type& input_type(const operator_options& options, const std::string& tensor,
                               std::initializer_list<std::string_view> allowed) {
   if (!options.reads_file())
-    return checked(number_type_named(options.dtype.empty() ? "f16" : options.dtype), tensor, allowed);
+    return checked(&number_type_named(options.dtype.empty() ? "f16" : options.dtype), tensor, allowed);
   const number_type& type = type_in_file(options, tensor, allowed);
   if (!options.dtype.empty() && type.name != options.dtype)
     throw error(options.input_file, ": ", tensor, " is ", type.name, ", but --dtype is ", options.dtype);

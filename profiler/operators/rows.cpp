@@ -22,7 +22,7 @@ std::vector<i64> shape_of_x(const operator_options& options, row_sizes& size) {
 
 const number_type& output_type(const operator_options& options, const number_type& input, bool quantizes) {
   const number_type& type = options.out_dtype.empty() ? input : number_type_named(options.out_dtype);
-  if (std::ranges::count(floats, type.name) == 0 && !(quantizes && type.bytes == 1))
+  if (std::ranges::count(floats, type.name) == 0 && (!quantizes || type.bytes != 1))
     throw error("--out-dtype is ", type.name, ", but must be f16, bf16", quantizes ? ", f32, i8 or fp8" : " or f32");
   return type;
 }

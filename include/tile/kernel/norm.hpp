@@ -1,6 +1,7 @@
 // RMSNorm and LayerNorm of each row, with a residual added before and quantization after. Sums are in f32.
 #pragma once
 
+#include <cmath>
 #include <tile/op/math.hpp>
 #include <tile/op/quantize.hpp>
 #include <tile/pipeline/rows/row_pipeline.hpp>
@@ -55,7 +56,7 @@ template <bool SubtractsMean, class T, class Out = T, class Weight = T> struct r
 
   void check() const {
     check_size("y", y, x.rows, x.cols);
-    if (!(eps >= 0 && eps < infinity)) throw error("eps must be finite and not negative");
+    if (!std::isfinite(eps) || eps < 0) throw error("eps must be finite and not negative");
     if (residual.data != nullptr || residual.rows != 0 || residual_out.data != nullptr) {
       check_size("residual", residual, x.rows, x.cols);
       check_size("residual_out", residual_out, x.rows, x.cols);

@@ -133,7 +133,7 @@ work_plan plan_work(const Kernel& kernel, coord tile_size, int step_k, u32 slots
 inline constexpr u32 groups_at_once = 8;
 
 // Passes several groups at a time while they end before `tile`, and never the last. One by one, each group would wait
-// for its size to load, which with many groups and few rows takes longer than the product.
+// for its size to load, which adds up where there are many groups and few rows.
 template <class Kernel>
 TILE_FN void skip_groups(const work_plan& plan, const Kernel& kernel, u32& group, i64& first_row, u32& tile) {
   for (; group + groups_at_once < kernel.batch().count; group += groups_at_once) {
@@ -151,22 +151,28 @@ TILE_FN void skip_groups(const work_plan& plan, const Kernel& kernel, u32& group
   }
 }
 
+template <class Target, class Order, class Kernel, class Visit>
+TILE_FN void for_each_item_sized_on_device(const work_plan& plan, const Kernel& kernel, int step_k, u32 block,
+                                           Visit& visit) {
+  i64 first_row = 0;
+  u32 tile = block;
+  for (u32 problem = 0; problem < kernel.batch().count; ++problem) {
+    if constexpr (sizes_of<Kernel> == sizes::rows_on_device)
+      if (problem % groups_at_once == 0) skip_groups(plan, kernel, problem, first_row, tile);
+    const auto feed = kernel.problem(problem, first_row).feed();
+    const tile_grid grid = feed.grid(plan.tile_size);
+    for (; tile < grid.count(); tile += plan.blocks) TILE_INLINE_CALL
+      visit(work_item{problem, first_row, Order::template tile_at<Target>(tile, grid), 0, feed.steps(step_k)});
+    tile -= grid.count();
+    first_row += feed.a.rows;
+  }
+}
+
 // Calls visit(item) for each piece of work of one block.
 template <class Target, class Order, class Scheduler, class Kernel, class Visit>
 TILE_FN void for_each_item(const work_plan& plan, const Kernel& kernel, int step_k, u32 block, Visit visit) {
   if constexpr (sizes_of<Kernel> != sizes::uniform) {
-    i64 first_row = 0;
-    u32 tile = block;
-    for (u32 problem = 0; problem < kernel.batch().count; ++problem) {
-      if constexpr (sizes_of<Kernel> == sizes::rows_on_device)
-        if (problem % groups_at_once == 0) skip_groups(plan, kernel, problem, first_row, tile);
-      const auto feed = kernel.problem(problem, first_row).feed();
-      const tile_grid grid = feed.grid(plan.tile_size);
-      for (; tile < grid.count(); tile += plan.blocks) TILE_INLINE_CALL
-        visit(work_item{problem, first_row, Order::template tile_at<Target>(tile, grid), 0, feed.steps(step_k)});
-      tile -= grid.count();
-      first_row += feed.a.rows;
-    }
+    for_each_item_sized_on_device<Target, Order>(plan, kernel, step_k, block, visit);
   } else if constexpr (!Scheduler::loops) {
     TILE_INLINE_CALL visit(plan.whole<Target, Order>(block));
   } else {

@@ -4,6 +4,7 @@
 
 #include <future>
 #include <map>
+#include <ranges>
 #include <set>
 #include <thread>
 
@@ -16,21 +17,23 @@
 namespace tile::profiler {
 namespace {
 
+std::string entry_suffix(const result& row) { return digest(row.dtype + row.out_dtype + row.layout + row.cpp); }
+
 std::string kernel_source(const std::string& recipe, const result& row) {
-  return fmt::format(R"(using swept_pipeline = {};
-{}(const std::any& runtime, std::unique_ptr<tile::profiler::compiled_kernel>& kernel) {{
-  kernel.reset(new tile::profiler::compiled_pipeline<{}, tile::{}, swept_pipeline>(runtime));
+  return fmt::format(R"({}{}(const std::any& runtime, std::unique_ptr<tile::profiler::compiled_kernel>& kernel) {{
+  kernel.reset(new tile::profiler::compiled_pipeline<{}, tile::{}, {}>(runtime));
 }}
 )",
-                     row.cpp, exported_entry, recipe, row.target);
+                     exported_entry, entry_suffix(row), recipe, row.target, row.cpp);
 }
 
 std::string validator_source(const std::string& recipe, const std::string& target) {
-  return fmt::format(R"({}(const tile::pipeline_config& config, bool splits, std::string_view& reason) {{
+  return fmt::format(
+      R"({}(const tile::pipeline_config& config, bool splits, std::string_view& reason) {{
   reason = tile::profiler::reason_against<{}, tile::{}>(config, splits);
 }}
 )",
-                     exported_entry, recipe, target);
+      exported_entry, recipe, target);
 }
 
 class builder {
@@ -78,29 +81,42 @@ class builder {
     if (!reason.empty()) config.row.state = status::refused;
   }
 
+  static bool is_built_in(const std::vector<candidate*>& users) {
+    return std::ranges::all_of(users, [](const candidate* config) { return static_cast<bool>(config->open); });
+  }
+
   void compile_all() {
+    std::vector<std::future<void>> workers(options_.jobs > 0 ? options_.jobs
+                                                             : greater(std::thread::hardware_concurrency(), 1U));
+    // Most of a library's code is the same for every config, so eight compile in about twice the time of one.
+    const std::size_t batch_size = lesser<std::size_t>(ceil_div(users_.size(), workers.size()), 8);
     progress bar("compiling", users_.size());
     auto next = users_.begin();
     const auto work = [&] {
-      for (std::unique_lock lock(mutex_); next != users_.end(); bar.advance()) {
-        const auto& [source, users] = *next++;
+      for (std::unique_lock lock(mutex_); next != users_.end(); lock.lock()) {
+        const auto first = next;
+        std::ranges::advance(next, batch_size, users_.end());
+        const std::ranges::subrange batch(first, next);
         lock.unlock();
-        const std::string product = compile(source, users);
-        lock.lock();
-        products_.insert(product);
+        std::vector<std::string> sources;
+        for (const auto& [source, users] : batch)
+          if (!is_built_in(users)) sources.push_back(source);
+        if (libraries_) libraries_->compile_together(sources);
+        for (const auto& [source, users] : batch) {
+          const std::string product = compile(source, users);
+          const std::scoped_lock done(mutex_);
+          products_.insert(product);
+          bar.advance();
+        }
       }
     };
-    std::vector<std::future<void>> workers(options_.jobs > 0 ? options_.jobs
-                                                             : greater(std::thread::hardware_concurrency(), 1U));
     for (std::future<void>& worker : workers) worker = std::async(std::launch::async, work);
     for (std::future<void>& worker : workers) worker.get();
   }
 
   // Returns the names of the files that it made.
   std::string compile(const std::string& source, const std::vector<candidate*>& users) {
-    const bool is_built_in =
-        std::ranges::all_of(users, [](const candidate* config) { return static_cast<bool>(config->open); });
-    const compiled_file library = is_built_in ? compiled_file{} : libraries_->compile(source);
+    const compiled_file library = is_built_in(users) ? compiled_file{} : libraries_->compile(source);
     const compiled_file listing = listings_ && library.failure.empty() ? listings_->compile(source) : compiled_file{};
     // A config that runs in the emulator is of no use if the GPU's compiler rejects it.
     const compiled_file& failed = library.failure.empty() ? listing : library;
@@ -115,9 +131,9 @@ class builder {
         config->row.state = failed.is_refusal ? status::refused : status::not_compiled;
         config->row.reason = failed.failure + " (see " + failed.path.string() + ")";
       }
-      config->open = [path = library.path](const std::any& runtime) {
+      config->open = [path = library.path, suffix = entry_suffix(config->row)](const std::any& runtime) {
         std::unique_ptr<compiled_kernel> opened;
-        entry_of<const std::any&, std::unique_ptr<compiled_kernel>&>(path)(runtime, opened);
+        entry_of<const std::any&, std::unique_ptr<compiled_kernel>&>(path, suffix)(runtime, opened);
         return opened;
       };
     }

@@ -54,9 +54,9 @@ fs::path cache_folder(const std::string& chosen) {
   return (variable("XDG_CACHE_HOME").empty() ? variable("HOME") / ".cache" : variable("XDG_CACHE_HOME")) / "wavetile";
 }
 
-void* load_entry(const fs::path& library) {
+void* load_entry(const fs::path& library, const std::string& suffix) {
   void* const handle = dlopen(fs::absolute(library).c_str(), RTLD_NOW | RTLD_LOCAL);
-  void* const entry = handle == nullptr ? nullptr : dlsym(handle, "wavetile_entry");
+  void* const entry = handle == nullptr ? nullptr : dlsym(handle, ("wavetile_entry" + suffix).c_str());
   if (entry == nullptr) throw error("cannot load a compiled config; delete it if it is damaged: ", dlerror());
   return entry;
 }
@@ -89,19 +89,34 @@ compile_cache::compile_cache(toolchain tools, const std::string& header, fs::pat
 }
 
 compiled_file compile_cache::compile(const std::string& source) {
-  const std::string name = digest(identity_ + source);
-  const fs::path product = folder_ / (name + tools_.extension);
-  const fs::path kept_log = folder_ / (name + ".log");
-  if (fs::exists(product)) return {product};
-  // Another failure may have been for want of memory or disk, so it is tried again.
-  if (fs::exists(kept_log) && failure_in(kept_log).is_refusal) return failure_in(kept_log);
+  if (!is_known(source)) make({source});
+  const fs::path product = kept(source, tools_.extension);
+  return fs::exists(product) ? compiled_file{product} : failure_in(kept(source, ".log"));
+}
 
+void compile_cache::compile_together(std::vector<std::string> sources) {
+  std::erase_if(sources, [&](const std::string& source) { return is_known(source); });
+  if (sources.size() > 1) make(sources);
+}
+
+fs::path compile_cache::kept(const std::string& source, const std::string& extension) const {
+  return folder_ / (digest(identity_ + source) + extension);
+}
+
+// A failure other than a refusal may have been for want of memory or disk, so it is tried again.
+bool compile_cache::is_known(const std::string& source) const {
+  const fs::path log = kept(source, ".log");
+  return fs::exists(kept(source, tools_.extension)) || (fs::exists(log) && failure_in(log).is_refusal);
+}
+
+void compile_cache::make(const std::vector<std::string>& sources) {
   // Precompiling takes as long as it saves on two sources.
   if (++misses_ > 2 && !tools_.to_precompiled.empty()) std::call_once(precompiled_, [this] { precompile(); });
-  const std::string stem = scratch_.path / name;
+  const std::string text = fmt::format("{}", fmt::join(sources, "\n"));
+  const std::string stem = scratch_.path / digest(text);
   const fs::path log = stem + ".log";
   fs::path made = stem + ".out";
-  replace_file(stem + ".cpp", {source});
+  replace_file(stem + ".cpp", {text});
   bool succeeded = run_compiler({{"-include", header_, stem + ".cpp", "-o", made}, tools_.to_product}, log);
   if (succeeded && !tools_.disassembler.empty()) {
     command words = tools_.disassembler;
@@ -109,9 +124,10 @@ compiled_file compile_cache::compile(const std::string& source) {
     succeeded = run_program(words, log);
   }
   if (header_times() != times_) throw error("a header changed while configs were being compiled: run the sweep again");
-  replace_file(succeeded ? product : kept_log, {read_file(succeeded ? made : log)});
+  if (succeeded || sources.size() == 1)
+    for (const std::string& source : sources)
+      replace_file(kept(source, succeeded ? tools_.extension : ".log"), {read_file(succeeded ? made : log)});
   fs::remove(made);
-  return succeeded ? compiled_file{product} : failure_in(kept_log);
 }
 
 fs::path compile_cache::compile_or_throw(const std::string& source) {

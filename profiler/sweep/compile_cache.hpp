@@ -25,6 +25,8 @@ class compile_cache {
 
   compiled_file compile(const std::string& source);
   std::filesystem::path compile_or_throw(const std::string& source);
+  // Saves compile() its work on these. Each gets the product of all as one file, or nothing if any is at fault.
+  void compile_together(std::vector<std::string> sources);
 
  private:
   // Compilers see only this folder, because nvcc passes the paths that it is given through a shell.
@@ -36,6 +38,9 @@ class compile_cache {
     ~scratch_folder();
   };
 
+  std::filesystem::path kept(const std::string& source, const std::string& extension) const;
+  bool is_known(const std::string& source) const;
+  void make(const std::vector<std::string>& sources);
   bool run_compiler(std::initializer_list<toolchain::words> arguments, const std::filesystem::path& log) const;
   void precompile() const;
   std::vector<std::filesystem::file_time_type> header_times() const;
@@ -56,15 +61,15 @@ std::string digest(std::string_view text);
 // `chosen` is the value of --cache.
 std::filesystem::path cache_folder(const std::string& chosen);
 
-// How a source starts the one function that its library offers.
+// How a source starts the function that it offers. A suffix tells apart those of sources that are compiled together.
 inline constexpr std::string_view exported_entry = R"(extern "C" __attribute__((visibility("default")))
 void wavetile_entry)";
 
 // The library stays loaded.
-void* load_entry(const std::filesystem::path& library);
+void* load_entry(const std::filesystem::path& library, const std::string& suffix);
 
-template <class... Arguments> auto* entry_of(const std::filesystem::path& library) {
-  return reinterpret_cast<void (*)(Arguments...)>(load_entry(library));
+template <class... Arguments> auto* entry_of(const std::filesystem::path& library, const std::string& suffix = "") {
+  return reinterpret_cast<void (*)(Arguments...)>(load_entry(library, suffix));
 }
 
 }  // namespace tile::profiler

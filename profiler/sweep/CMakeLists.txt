@@ -14,6 +14,8 @@ add_library(wavetile-sweep STATIC
             shapes.cpp space.cpp sweep.cpp table.cpp toolchain.cpp trial.cpp tuner.cpp tuning.cpp)
 target_compile_options(wavetile-sweep PRIVATE -O0)
 set_target_properties(wavetile-sweep PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 13)
+# Only with a compile command of its own can clang-tidy find the generated header.
+set_source_files_properties(toolchain.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(wavetile-sweep PUBLIC .. PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(wavetile-sweep PUBLIC wavetile::wavetile
                       PRIVATE wavetile-sweep-loops CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})

@@ -57,12 +57,13 @@ class builder {
  private:
   using validator = void (*)(const pipeline_config&, bool, std::string_view&);
 
-  void open(std::optional<compile_cache>& cache, toolchain tools) const {
+  void open(std::unique_ptr<compile_cache>& cache, toolchain tools) const {
     for (const auto* flags : {&kernel_.compiler_flags, &options_.compiler_flags})
       tools.compiler.insert(tools.compiler.end(), flags->begin(), flags->end());
     std::filesystem::create_directories(folder_);
-    cache.emplace(std::move(tools),
-                  fmt::format("#include <sweep/compiled_pipeline.hpp>\n#include \"{}\"\n", kernel_.header), folder_);
+    cache = std::make_unique<compile_cache>(
+        std::move(tools), fmt::format("#include <sweep/compiled_pipeline.hpp>\n#include \"{}\"\n", kernel_.header),
+        folder_);
   }
 
   void open_listings() try { open(listings_, listing_toolchain(device_)); } catch (const error& failure) {
@@ -89,7 +90,7 @@ class builder {
     std::vector<std::future<void>> workers(options_.jobs > 0 ? options_.jobs
                                                              : greater(std::thread::hardware_concurrency(), 1U));
     // Most of a library's code is the same for every config, so eight compile in about twice the time of one.
-    const std::size_t batch_size = lesser<std::size_t>(ceil_div(users_.size(), workers.size()), 8);
+    const auto batch_size = lesser<std::size_t>(ceil_div(users_.size(), workers.size()), 8);
     progress bar("compiling", users_.size());
     auto next = users_.begin();
     const auto work = [&] {
@@ -144,7 +145,7 @@ class builder {
   const sweep_options& options_;
   const device_facts& device_;
   std::filesystem::path folder_;
-  std::optional<compile_cache> libraries_, listings_;
+  std::unique_ptr<compile_cache> libraries_, listings_;
   std::map<std::string, validator> validators_;
   std::map<std::string, std::vector<candidate*>> users_;  // of each source, which problems may share
   std::set<std::string> products_;

@@ -107,7 +107,7 @@ std::string roofline_chart(std::vector<const result*> rows) {
                  fmt::format("{}: {:.0f} TFLOP/s, {} TB/s", machine_of(any.target).model, any.peak_tflops,
                              any.peak_terabytes_per_second));
 
-  std::ranges::stable_partition(rows, [](const result* row) { return row->rank != 1; });  // winners on top
+  std::ranges::partition(rows, [](const result* row) { return row->rank != 1; });  // winners on top
   for (const result* row : rows)
     shapes +=
         fmt::format("<circle class={} cx={:.1f} cy={:.1f} r={} ><title>{}</title></circle>\n",

@@ -35,10 +35,7 @@ class device_operands {
       if (!roles_[i].is_output) continue;
       const number_type& type = *data[i].type;
       std::vector<u8>& bytes = data[i].bytes;
-      std::fill(bytes.begin(), bytes.end(),
-                static_cast<u8>(type.is_integer()             ? 0x7f
-                                : type.name.ends_with("fnuz") ? 0x80
-                                                              : 0xff));
+      std::ranges::fill(bytes, static_cast<u8>(type.is_integer() ? 0x7f : type.name.ends_with("fnuz") ? 0x80 : 0xff));
       device_.copy(copies_[0][i], bytes.data(), bytes.size());
     }
   }

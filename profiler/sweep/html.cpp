@@ -51,11 +51,11 @@ std::string overview(const std::vector<ranking>& rankings) {
       "class=number>failed";
   for (std::size_t i = 0; i < rankings.size(); ++i) {
     const ranking& rows = rankings[i];
-    html += fmt::format("\n<tr><td><a href=#p{}>{}</a><td>{}<td class=number>{}<td class=number>{}<td class=number>{}",
-                        i, escaped(problem_name(rows[0])), rows[0].rank ? escaped(rows[0].config) : "none",
-                        rows[0].ranked_us() ? (rows[0].time_us ? "" : "est. ") + rounded(*rows[0].ranked_us()) : "",
-                        std::ranges::count(rows, status::verified, &result::state),
-                        std::ranges::count_if(rows, &result::has_failed));
+    html += fmt::format(
+        "\n<tr><td><a href=#p{}>{}</a><td>{}<td class=number>{}<td class=number>{}<td class=number>{}", i,
+        escaped(problem_name(rows[0])), rows[0].rank ? escaped(rows[0].config) : "none",
+        rows[0].ranked_us() ? (rows[0].time_us ? "" : "est. ") + rounded(rows[0].ranked_us().value_or(0)) : "",
+        std::ranges::count(rows, status::verified, &result::state), std::ranges::count_if(rows, &result::has_failed));
   }
   return html + "</table></div>\n";
 }

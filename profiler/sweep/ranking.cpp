@@ -27,8 +27,9 @@ std::vector<f64> centred_places(const std::vector<f64>& values) {
 }  // namespace
 
 ranking ranked(std::vector<result> rows) {
-  std::ranges::stable_sort(rows, {},
-                           [](const result& row) { return std::pair(row.state, row.ranked_us().value_or(INFINITY)); });
+  std::ranges::sort(rows, {}, [](const result& row) {
+    return std::tuple(row.state, row.ranked_us().value_or(INFINITY), row.config);
+  });
   const result* leader = nullptr;
   int place = 0;
   for (result& row : rows) {

@@ -151,11 +151,11 @@ class cost_model {
                                     : product + epilogue_us_;
   }
 
-  // `whole` tiles fill rounds, and then `active` slots work for `last_us`.
-  constexpr f32 total_us(u64 whole, u64 active, f32 last_us, f32 after_us) const {
-    const f32 idle = whole > 0 ? 0 : 1 - active * slot_share_;  // few units cannot keep the memory busy
+  // All slots work for `rounds` tiles each, and then `active` slots work for `last_us`.
+  constexpr f32 total_us(u64 rounds, u64 active, f32 last_us, f32 after_us) const {
+    const f32 idle = rounds > 0 ? 0 : 1 - active * slot_share_;  // few units cannot keep the memory busy
     const f32 working =
-        overlap((whole > 0 ? whole / slots_ * round_us(slots_) : 0) + last_us, memory_us_ * (1 + 0.176F * idle * idle));
+        overlap((rounds > 0 ? rounds * round_us(slots_) : 0) + last_us, memory_us_ * (1 + 0.176F * idle * idle));
     const f32 starting =
         launch_us + (pipeline_.cluster == coord{1, 1} ? 0 : cluster_us) + starting_steps * multiplying_us_;
     return greater(starting + working + after_us, sustained_us_);
@@ -164,14 +164,14 @@ class cost_model {
   constexpr f32 whole_us() const {
     const u64 rest = tiles_ % slots_;
     const f32 last_epilogue = pipeline_.hides_epilogue ? (1 - unhidden_share) * epilogue_us_ : 0;
-    return total_us(tiles_ - rest, rest, (rest > 0 ? round_us(rest) : 0) + last_epilogue, 0);
+    return total_us(tiles_ / slots_, rest, (rest > 0 ? round_us(rest) : 0) + last_epilogue, 0);
   }
 
   constexpr f32 split_us(u64 rest, u64 workers) const {
     const bool straddles = workers % rest != 0;
     const u64 active = lesser<u64>(workers, slots_);
     const f32 worker_us = ceil_div(rest * steps_, workers) * step_us(active) + (straddles ? 2 : 1) * part_epilogue_us_;
-    return total_us(tiles_ - rest, active, ceil_div<u64>(workers, slots_) * worker_us,
+    return total_us((tiles_ - rest) / slots_, active, ceil_div<u64>(workers, slots_) * worker_us,
                     finisher_us + (workers + (straddles ? rest : 0)) * part_us_);
   }
 

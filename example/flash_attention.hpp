@@ -20,7 +20,7 @@ template <class T, int Width> struct attention_of_head {
   TILE_FN interval columns(interval queries) const { return {0, last_key(queries.end - 1) + 1}; }
 
   TILE_FN void run(auto& block) const {
-    const f32 scale = math::rsqrt(static_cast<f32>(q.cols)) * 1.44269504F;  // in base 2
+    const f32 scale = math::rsqrt(static_cast<f32>(q.cols)) * std::numbers::log2e_v<f32>;  // in base 2
     auto top = block.each_row(-1e30F);
     auto total = block.each_row(0.0F);
 

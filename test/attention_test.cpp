@@ -53,7 +53,7 @@ template <class Target, class Kernel, bool Decodes> class attention_check {
   using T = typename Kernel::value_type;
 
  public:
-  explicit attention_check(const attention_case& problem) : c_(problem) {
+  explicit attention_check(attention_case problem) : c_(std::move(problem)) {
     std::mt19937 random(c_.size + c_.keys[0]);
     const auto draw = [&] { return std::uniform_real_distribution<f32>(-c_.amplitude, c_.amplitude)(random); };
     std::iota(table_.begin(), table_.end(), 0);
@@ -323,8 +323,8 @@ TYPED_TEST(Attention, PagesMayLieGigabytesApart) {
   expect_mean_of_two_pages<TypeParam>(gpu, pool.data(), pages, 8, {16'435, pages - 1});
   // A small pool, with a carry into the address's upper word in its middle.
   const u64 start = reinterpret_cast<u64>(pool.data());
-  const u64 carry = round_up<u64>(start + (1 << 20), u64{1} << 32);
-  expect_mean_of_two_pages<TypeParam>(gpu, pool.data() + (carry - start) / sizeof(bf16) - 512 * 64, 1024, 1, {0, 1023});
+  const u64 before_carry = (round_up<u64>(start + (1 << 20), u64{1} << 32) - start) / sizeof(bf16);
+  expect_mean_of_two_pages<TypeParam>(gpu, pool.data() + before_carry - 512 * 64, 1024, 1, {0, 1023});
 }
 
 TYPED_TEST(Attention, RefusalsNameTheCause) {

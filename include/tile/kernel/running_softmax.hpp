@@ -14,7 +14,7 @@ template <class T, class Scores> class running_softmax {
   using parts = decltype(row_parts(Scores{}, tile::add{}));
 
  public:
-  TILE_FN explicit running_softmax(f32 scale) : scale_(scale), to_base_2_(scale * 1.44269504F) {}
+  TILE_FN explicit running_softmax(f32 scale) : scale_(scale), to_base_2_(scale * detail::log2_e) {}
 
   // The weights of scores * scale.
   TILE_FN auto add(const Scores& scores) {

@@ -14,6 +14,7 @@ struct add {
   template <class T> TILE_FN T operator()(T a, T b) const { return a + b; }
 };
 
+// NOLINTBEGIN(misc-redundant-expression): a != a finds NaN
 struct larger {
   TILE_FN f32 operator()(f32 a, f32 b) const { return arch::max(a, b); }
   template <class T> TILE_FN T operator()(T a, T b) const { return a < b || a != a ? b : a; }
@@ -23,6 +24,7 @@ struct smaller {
   TILE_FN f32 operator()(f32 a, f32 b) const { return arch::min(a, b); }
   template <class T> TILE_FN T operator()(T a, T b) const { return b < a || a != a ? b : a; }
 };
+// NOLINTEND(misc-redundant-expression)
 
 namespace detail {
 

@@ -1,13 +1,14 @@
 // Functions of an f32, or of each element of a tile. docs/tiles.md gives their errors. All pass NaN on.
 #pragma once
 
+#include <numbers>
 #include <tile/op/arithmetic.hpp>
 
 namespace tile {
 namespace detail {
 
-inline constexpr f32 log2_e = 1.44269504F;
-inline constexpr f32 ln_2 = 0.693147181F;
+inline constexpr f32 log2_e = std::numbers::log2e_v<f32>;
+inline constexpr f32 ln_2 = std::numbers::ln2_v<f32>;
 
 // The coefficients start with the constant. Those used below are minimax fits.
 template <class... Rest> TILE_FN f32 polynomial(f32 x, f32 first, Rest... rest) {

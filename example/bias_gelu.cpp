@@ -14,7 +14,7 @@ int main(int argc, char** argv) {
     bias_gelu<large_pipeline>(gpu, x.view(), transposed(w.view()), bias.view(), residual.view(), out.view());
     return out.holds("bias + GELU + residual", 5e-3, [&](i64 i, i64 j) {
       const f64 y = x.dot(i, w, j) + bias(0, j);
-      return y * std::erfc(-y / std::sqrt(2.0)) / 2 + residual(i, j);
+      return y * std::erfc(-y / std::numbers::sqrt2) / 2 + residual(i, j);
     });
   });
 }

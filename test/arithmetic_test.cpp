@@ -185,7 +185,8 @@ TYPED_TEST(Arithmetic, FunctionsKeepTheirStatedErrors) {
   constexpr f64 absolute[] = {1e-37, 0, 1e-35, 1e-35, 1e-37, 5e-4, 1e-35, 1e-8};
   for (i64 i = 0; i < 8 * count; ++i) {
     const f64 v = std::max<f64>(x[i % count], -1e30);
-    const f64 exact[] = {std::exp(v), std::tanh(v), v / (1 + std::exp(-v)), v * std::erfc(-v / std::sqrt(2.0)) / 2};
+    const f64 exact[] = {std::exp(v), std::tanh(v), v / (1 + std::exp(-v)),
+                         v * std::erfc(-v / std::numbers::sqrt2) / 2};
     const f64 right = exact[i / count % 4];
     if (std::isnan(v))
       ASSERT_TRUE(std::isnan(found[i])) << "function " << i / count;

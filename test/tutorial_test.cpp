@@ -57,7 +57,7 @@ TYPED_TEST(Tutorial, FusesEpilogues) {
   const auto biased = [&](i64 i, i64 j) { return x.dot(i, w, j) + bias(0, j); };
   EXPECT_TRUE(first.holds("bias", 1e-3, biased));
   EXPECT_TRUE(second.holds("GELU", 2e-3, [&](i64 i, i64 j) {
-    return biased(i, j) * std::erfc(-biased(i, j) / std::sqrt(2.0)) / 2 + residual(i, j);
+    return biased(i, j) * std::erfc(-biased(i, j) / std::numbers::sqrt2) / 2 + residual(i, j);
   }));
 }
 

@@ -7,7 +7,7 @@
 namespace tile {
 
 template <class Work> int on_stream(void* stream, Work work) try {
-  static device gpu;
+  static device gpu;  // NOLINT(bugprone-dynamic-static-initializers): opened on first use
   gpu.use_stream(static_cast<gpu_api::stream>(stream));
   work(gpu);
   return 0;

@@ -12,6 +12,7 @@ template <std::size_t Index, class T> struct bundled {
 };
 
 template <class Indices, class... T> struct bundle_of;
+// NOLINTNEXTLINE(misc-multiple-inheritance): a base for each value
 template <std::size_t... I, class... T> struct bundle_of<std::index_sequence<I...>, T...> : bundled<I, T>... {
   template <class Function> TILE_FN auto apply(Function function) const {
     TILE_INLINE_CALL return function(bundled<I, T>::value...);

@@ -199,6 +199,7 @@ template <int Groups, int Cols> struct warpgroup_sweep {
     using target_type = Target;
     using ring = sweep_ring<Target, feed_of<Kernel>, Groups, Cols>;
     using producer = sweep_producer<Target, feed_of<Kernel>, Groups, Cols>;
+    using consumer = sweep_consumer<Target, feed_of<Kernel>, Groups, Cols>;
     static constexpr int threads = ring::consumers + arch::warpgroup_threads;
     static constexpr int lds_bytes = ring::lds_bytes;
     static constexpr bool starts_early = true;
@@ -220,7 +221,7 @@ template <int Groups, int Cols> struct warpgroup_sweep {
         arch::wait_for_all_copies();
       } else {
         if constexpr (Groups > 1) arch::grow_registers<arch::consumer_registers(threads, producer_registers)>();
-        sweep_consumer<Target, feed_of<Kernel>, Groups, Cols> mine;
+        consumer mine;
         mine.start_consuming();
         for_each([&](const auto& problem, const stripe& work) { mine.consume(problem, work); });
       }

@@ -47,6 +47,8 @@ template <class Target, class Kernel> constexpr auto default_sweep_for() {
     constexpr bool duplicates = arch::select_mma<Target, f16, f16, f32, arch::wave_tile{16, 16, 16}>::kRepeat > 1;
     if constexpr (work == sweep_work::few_rows)
       return staged_sweep<64, (widest <= 64 || has_room ? 64 : 32) / (duplicates ? 2 : 1), 4>{};
+    else if constexpr (widest > 128 && Target::wave_size == 32)
+      return staged_sweep<128, 16, 8>{};
     else
       return staged_sweep<128, (widest > 64 || duplicates ? 32 : 64), has_room ? 4 : 8>{};
   }

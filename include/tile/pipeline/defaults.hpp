@@ -146,6 +146,8 @@ template <class Target, class Kernel> constexpr auto default_pipelines() {
     // The walk over groups takes registers, so larger tiles would spill.
     constexpr int rows = Target::family == arch::family::rdna3 || bits_of<A> == 64 ? 64 : 128;
     return type_list<register_staged<staged_shape<feed>(rows, 128, 2, 4)>, small_staged<feed>>{};
+  } else if constexpr (Target::family == arch::family::cdna1 && reduces_rows<Kernel>) {
+    return type_list<medium_staged<feed>, small_staged<feed>>{};  // whole rows of the large tile would spill
   } else if constexpr (Target::family == arch::family::rdna3 && bits_of<A> == 8 && !is_integer<A>) {
     // Widened and then duplicated, a step of 64 bytes would not fit into the registers.
     return type_list<register_staged<tile_shape{128, 128, 32, 2, 4}>, register_staged<tile_shape{64, 64, 32, 2, 4}>>{};

@@ -73,7 +73,11 @@ class staged_engine {
 
  public:
   using accumulator = typename composed::accumulator;
-  static constexpr int piece_limit = Target::wave_size / 2;  // narrow waves have fewer registers to spare
+  // Narrow waves have fewer registers to spare, and so has an epilogue beside a full accumulator file.
+  static constexpr int piece_limit =
+      Target::uses_accumulator_file(composed::result::size, Shape.waves()) && Shape.waves() >= 8
+          ? 16
+          : Target::wave_size / 2;
   static_assert(Feed::work != slice_work::scales_sums || composed::slice_k <= 128);
 
   // With fixed waves, `copies` is 1 x 1 and the distributions place the waves.

@@ -27,6 +27,9 @@ template <class T> struct host_tensor {
 
 enum class storage { padded, end_to_end, paged };
 
+// By default, Hopper gives problems as small as these another sweep than large ones.
+enum class way { full_size, by_default, decoding };
+
 struct attention_case {
   std::vector<i32> queries, keys;
   i64 heads = 1, kv_heads = 1, size = 64, value_size = size;
@@ -49,7 +52,7 @@ struct capped_alibi {
   TILE_FN static interval keys(score_index /*first*/, interval queries) { return {0, 2 * queries.end + 149}; }
 };
 
-template <class Target, class Kernel, bool Decodes> class attention_check {
+template <class Target, class Kernel, way Way> class attention_check {
   using T = typename Kernel::value_type;
 
  public:
@@ -152,11 +155,13 @@ template <class Target, class Kernel, bool Decodes> class attention_check {
                   .kv_lengths = is_packed() ? nullptr : lengths.data(),
                   .sequences = count_};
     if constexpr (Kernel::has_bias) kernel.bias = bias_.in(bias);
-    if constexpr (Decodes)
+    if constexpr (Way == way::decoding)
       launch(gpu,
              decode<Kernel>{kernel, c_.kept == storage::paged ? table.view(count_, pages_) : matrix<i32>{}, c_.splits});
-    else
+    else if constexpr (Way == way::by_default)
       launch(gpu, kernel);
+    else
+      launch<decltype(default_sweep_for<Target, Kernel>())>(gpu, kernel);
     o_.values = o.download(gpu);
     lse_.values = lse.download(gpu);
   }
@@ -171,8 +176,7 @@ template <class Target, class Kernel, bool Decodes> class attention_check {
       sum += number_cast<f64>(query(q_, s, h, t, d)) * number_cast<f64>(key(k_, s, h / (c_.heads / c_.kv_heads), j, d));
     sum /= std::sqrt(c_.size);
     if constexpr (Kernel::has_bias) sum = static_cast<f32>(sum + query(bias_, s, 0, t, j));
-    if constexpr (std::is_same_v<typename Kernel::modifier_type, capped_alibi>)
-      sum = capped_alibi{}(sum, {i32(s), i32(h), i32(t), i32(j), i32(distance)});
+    if constexpr (Kernel::modifies) sum = capped_alibi{}(sum, {i32(s), i32(h), i32(t), i32(j), i32(distance)});
     return sum;
   }
 
@@ -215,9 +219,9 @@ template <class Target, class Kernel, bool Decodes> class attention_check {
   host_tensor<f32> bias_ = like_q<f32>(1, most_keys_, 0);
 };
 
-template <class Target, class Kernel, bool Decodes = false>
+template <class Target, class Kernel, way Way = way::full_size>
 void expect_right(const attention_case& problem, int runs = 1) {
-  attention_check<Target, Kernel, Decodes> check(problem);
+  attention_check<Target, Kernel, Way> check(problem);
   check.expect_right();
   check.expect_same_bits(runs);
 }
@@ -244,13 +248,14 @@ TYPED_TEST(Attention, AnyLengthsHeadSizesAndMasks) {
 TYPED_TEST(Attention, EmptySequencesGiveZeroAndMinusInfinity) {
   attention_case problem{.queries = {1, 2, 1}, .keys = {0, 2, 0}, .kept = storage::end_to_end, .splits = 4};
   expect_right<TypeParam, attention<bf16, 128>>(problem);
-  expect_right<TypeParam, attention<bf16, 128>, true>(problem);
+  expect_right<TypeParam, attention<bf16, 128>, way::decoding>(problem);
 }
 
 TYPED_TEST(Attention, UnusedCacheSlotsReachNoResult) {
   const attention_case problem{.queries = {1, 1}, .keys = {1, 3}};
+  expect_right<TypeParam, attention<bf16, 128>, way::by_default>(problem);
   expect_right<TypeParam, attention<bf16, 128>>(problem);
-  expect_right<TypeParam, attention<bf16, 128>, true>(problem);
+  expect_right<TypeParam, attention<bf16, 128>, way::decoding>(problem);
 }
 
 TYPED_TEST(Attention, BiasMasksRowsAndLambdaChangesScores) {
@@ -259,21 +264,32 @@ TYPED_TEST(Attention, BiasMasksRowsAndLambdaChangesScores) {
   const attention_case problem{
       .queries = {140, 3}, .keys = {520, 77}, .heads = 2, .size = 32, .kept = storage::end_to_end, .splits = 2};
   expect_right<TypeParam, attention<f16, 32, capped_alibi>>(problem);
-  expect_right<TypeParam, attention<f16, 32, capped_alibi>, true>(problem);
+  expect_right<TypeParam, attention<f16, 32, capped_alibi>, way::decoding>(problem);
+  expect_right<TypeParam, attention<f16, 32, capped_alibi>>(
+      {.queries = {200}, .keys = {330}, .size = 16, .causal = true, .before = 70});
+}
+
+// On a GPU, the last sizes take from one to four rounds of its persistent blocks.
+TYPED_TEST(Attention, EveryStripeIsDealtOnce) {
+  for (const i64 heads : {1, 3, 70, 135, 230}) {
+    if (heads > 3 && !TypeParam::name.starts_with("sm_")) break;
+    expect_right<TypeParam, attention<bf16, 128>, way::by_default>(
+        {.queries = {200}, .keys = {200}, .heads = heads, .size = 8, .causal = true});
+  }
 }
 
 TYPED_TEST(Attention, DecodesFromPagesWithSplitKeys) {
-  for (const auto& [page, splits, size] : {std::tuple{16, 0, 128}, {1, 3, 40}, {48, 1, 20}})
-    expect_right<TypeParam, attention<bf16, 128>, true>({.queries = {page == 1 ? 25 : 2},
-                                                         .keys = {600, 17},
-                                                         .heads = 6,
-                                                         .kv_heads = 2,
-                                                         .size = size,
-                                                         .kept = storage::paged,
-                                                         .causal = true,
-                                                         .before = page == 1 ? 400 : -1,
-                                                         .page = page,
-                                                         .splits = splits});
+  for (const auto& [page, splits, size] : {std::tuple{16, 0, 128}, {1, 11, 40}, {48, 1, 20}})
+    expect_right<TypeParam, attention<bf16, 128>, way::decoding>({.queries = {page == 1 ? 25 : 2},
+                                                                  .keys = {600, 17},
+                                                                  .heads = 6,
+                                                                  .kv_heads = 2,
+                                                                  .size = size,
+                                                                  .kept = storage::paged,
+                                                                  .causal = true,
+                                                                  .before = page == 1 ? 400 : -1,
+                                                                  .page = page,
+                                                                  .splits = splits});
 }
 
 // The spike overflows the exponentials of some rows, and only the range of f16 for others.

@@ -6,6 +6,16 @@
 
 namespace tile::arch {
 
+// What one lane holds in each group of Lanes neighbours.
+template <int Lanes, class T> TILE_DEVICE T from_lane_of_group(T value, int lane) {
+  u32 words[ceil_div<int>(sizeof(T), 4)]{};
+  __builtin_memcpy(words, &value, sizeof(T));
+  TILE_UNROLL
+  for (u32& word : words) word = __shfl_sync(~0U, word, lane, Lanes);
+  __builtin_memcpy(&value, words, sizeof(T));
+  return value;
+}
+
 template <class Self, bool HasMatrixStore> struct nvptx_target : nvptx_memory<HasMatrixStore> {
   static constexpr int wave_size = 32;
   static constexpr int dies = 1;

@@ -12,11 +12,11 @@ namespace tile {
 // and masks a score by returning minus infinity. With a Bias type, `bias` is added to the scores first.
 template <class T, int Width, class Modifier = unchanged_scores, class Bias = void> struct attention {
   using value_type = T;
-  using modifier_type = Modifier;
   static constexpr int width = Width;
   static constexpr bool has_bias = !std::is_void_v<Bias>;
-  static constexpr sweep_work work =
-      has_bias || !std::is_same_v<Modifier, unchanged_scores> ? sweep_work::heavy : sweep_work::softmax;
+  static constexpr bool modifies = !std::is_same_v<Modifier, unchanged_scores>;
+  static constexpr bool is_plain = !has_bias && !modifies;
+  static constexpr sweep_work work = is_plain ? sweep_work::softmax : sweep_work::heavy;
   static constexpr i64 longest = i64{1} << 29;  // so that sums of positions fit 32 bits
 
   tensor<const T, 4> q, k, v;  // K and V may have fewer heads, each shared by neighbouring heads of Q
@@ -41,6 +41,14 @@ template <class T, int Width, class Modifier = unchanged_scores, class Bias = vo
   constexpr i64 heads() const { return q.axes[1].size; }
   constexpr i64 group() const { return heads() / greater<i64>(k.axes[1].size, 1); }
 
+  // Scores that depend on position, as ALiBi's do, peak at the latest keys. Starting there, the softmax keeps its top.
+  template <class Q, class K> static constexpr auto products(const Q& queries, const K& keys, const K& values) {
+    if constexpr (is_plain)
+      return back_to_back<Width>(queries, keys, values);
+    else
+      return backwards{back_to_back<Width>(queries, keys, values)};
+  }
+
   // The form and the most rows of every head's operands. Odd ones get no rows: check() knows which are wrong.
   constexpr auto feed() const {
     const i64 size = lesser<i64>(greater<i64>(q.axes[3].size, 0), Width);
@@ -53,8 +61,7 @@ template <class T, int Width, class Modifier = unchanged_scores, class Bias = vo
     const auto form = [&](const tensor<const T, 4>& of, i64 rows, i64 cols) {
       return matrix<const T>{of.data, has_rows ? rows : 0, cols, of.axes[2].step.offset};
     };
-    return back_to_back<Width>(form(q, q.axes[2].size, size), form(k, k.axes[2].size, size),
-                               form(v, k.axes[2].size, value_size));
+    return products(form(q, q.axes[2].size, size), form(k, k.axes[2].size, size), form(v, k.axes[2].size, value_size));
   }
 
   constexpr i64 stripes(int rows) const { return heads() * stripes_of_head(rows, 1); }

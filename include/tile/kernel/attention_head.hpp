@@ -46,9 +46,6 @@ struct one_head {
 
 template <class Attention, class Layout = one_head> struct attention_head {
   using T = typename Attention::value_type;
-  using modifier = typename Attention::modifier_type;
-  static constexpr bool modifies = !std::is_same_v<modifier, unchanged_scores>;
-  static constexpr bool is_plain = !modifies && !Attention::has_bias;
 
   const Attention& all;
   sequence_span span;
@@ -71,7 +68,7 @@ template <class Attention, class Layout = one_head> struct attention_head {
       tokens.rows = span.keys;
       return layout.keys_in(tokens, from);
     };
-    return back_to_back<Attention::width>(rows_in(all.q), keys_in(all.k), keys_in(all.v));
+    return Attention::products(rows_in(all.q), keys_in(all.k), keys_in(all.v));
   }
 
   // Other tiles are skipped.
@@ -88,7 +85,7 @@ template <class Attention, class Layout = one_head> struct attention_head {
   }
 
   TILE_FN void run(auto& block) const {
-    running_softmax<T, decltype(block.scores())> softmax(is_plain ? all.scale : 1);
+    running_softmax<T, decltype(block.scores())> softmax(Attention::is_plain ? all.scale : 1);
     // The keys that every row sees.
     const i32 first = first_key_of(token_of(block.origin.row + block.rows - 1));
     const i32 last = last_key_of(token_of(block.origin.row));
@@ -120,9 +117,9 @@ template <class Attention, class Layout = one_head> struct attention_head {
   template <class Scores, class Place>
   TILE_FN Scores masked(Scores scores, const Place& place, i32 first, i32 last) const {
     const auto left = static_cast<i32>(place.origin.col);
-    if constexpr (!is_plain) scores = scores * all.scale;
+    if constexpr (!Attention::is_plain) scores = scores * all.scale;
     if constexpr (Attention::has_bias) scores = scores + cast<f32>(place.load(rows_in(all.bias)));
-    if constexpr (modifies) {
+    if constexpr (Attention::modifies) {
       // Only the last tile pays for keeping the keys real.
       if (left + place.cols <= span.keys)
         scores = modified(scores, place.origin, 0x7fffffff);

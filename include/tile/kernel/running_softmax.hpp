@@ -28,8 +28,8 @@ template <class T, class Scores> class running_softmax {
     }
     const rows new_top = maximum(top_, row_max(scores));
     const rows fall = (top_ - new_top) * to_base_2_;
-    // A large top does not bear the rounding of its offset. And where scores climb from tile to tile, as under ALiBi,
-    // trying the old top would only waste time.
+    // A large top does not bear the rounding of its offset. And where scores climb from tile to tile, trying
+    // the old top would only waste time.
     const auto is_unsteady = [&](f32 old, f32 now, f32 by) {
       return now == lowest || math::abs(now * to_base_2_) > 256 || (old > lowest && by < -4);
     };

@@ -21,20 +21,19 @@ template <class Kernel>
   requires requires { Kernel::work; }
 inline constexpr sweep_work work_of<Kernel> = Kernel::work;
 
-template <class Target, class Kernel> constexpr auto default_sweep_for() {
+template <class Target, class Kernel, sweep_work Work = work_of<Kernel>> constexpr auto default_sweep_for() {
   constexpr int widest = greater(feed_of<Kernel>::width, feed_of<Kernel>::out_width);
-  constexpr sweep_work work = work_of<Kernel>;
 #ifdef TILE_BACKEND_CUDA
   if constexpr (std::is_same_v<Target, sm_90a>) {
-    if constexpr (work == sweep_work::few_rows)
+    if constexpr (Work == sweep_work::few_rows)
       return warpgroup_sweep<1, (widest > 128 ? 64 : 128)>{};
     else if constexpr (widest > 128)
       return warpgroup_sweep<2, 64>{};
-    else if constexpr (work == sweep_work::softmax && widest <= 64)
+    else if constexpr (Work == sweep_work::softmax && widest <= 64)
       return warpgroup_sweep<4, 64>{};
-    else if constexpr (work == sweep_work::light && feed_of<Kernel>::out_width <= 64)
+    else if constexpr (Work == sweep_work::light && feed_of<Kernel>::out_width <= 64)
       return warpgroup_sweep<3, 128>{};
-    else if constexpr (work != sweep_work::light)
+    else if constexpr (Work != sweep_work::light)
       return warpgroup_sweep<3, 64>{};
     else
       return warpgroup_sweep<2, 128>{};
@@ -45,7 +44,7 @@ template <class Target, class Kernel> constexpr auto default_sweep_for() {
     // waves on a SIMD, so that one's arithmetic overlaps the other's matrix instructions.
     constexpr bool has_room = Target::wave_size == 64 && widest <= 128;
     constexpr bool duplicates = arch::select_mma<Target, f16, f16, f32, arch::wave_tile{16, 16, 16}>::kRepeat > 1;
-    if constexpr (work == sweep_work::few_rows)
+    if constexpr (Work == sweep_work::few_rows)
       return staged_sweep<64, (widest <= 64 || has_room ? 64 : 32) / (duplicates ? 2 : 1), 4>{};
     else if constexpr (widest > 128 && Target::wave_size == 32)
       return staged_sweep<128, 16, 8>{};
@@ -56,7 +55,16 @@ template <class Target, class Kernel> constexpr auto default_sweep_for() {
 
 struct default_sweep {
   template <class Target, class Context, class Kernel> static void launch(Context& context, const Kernel& kernel) {
-    decltype(default_sweep_for<Target, Kernel>())::template launch<Target>(context, kernel);
+    using usual = decltype(default_sweep_for<Target, Kernel>());
+#ifdef TILE_BACKEND_CUDA
+    // Blocks of one warpgroup spread a small problem over more SMs. A round of them takes as long as two in one block.
+    if constexpr (std::is_same_v<Target, sm_90a>) {
+      using small = decltype(default_sweep_for<Target, Kernel, sweep_work::few_rows>());
+      if (ceil_div<u32>(small::plan_type::of(kernel).count, context.compute_units()) <= usual::groups / 2)
+        return small::template launch<Target>(context, kernel);
+    }
+#endif
+    usual::template launch<Target>(context, kernel);
   }
 };
 

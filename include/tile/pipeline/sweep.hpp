@@ -16,6 +16,7 @@ template <int Width, int OutWidth, class A, class B, class C> struct sweep_feed 
   using value_type = typename A::value_type;
   using own_pipeline = default_sweep;
   static constexpr int width = Width, out_width = OutWidth;
+  static constexpr bool is_backwards = false;
   static_assert(one_of<value_type, f16, bf16> && one_of<value_type, typename B::value_type> &&
                     one_of<value_type, typename C::value_type>,
                 "Give all operands of a sweep one type, f16 or bf16.");
@@ -48,6 +49,12 @@ constexpr auto back_to_back(const A& a, const B& b, const C& c) {
   return sweep_feed<Width, OutWidth, read_only<A>, read_only<B>, read_only<C>>{a, b, c};
 }
 
+// The same tiles, from right to left.
+template <class Feed> struct backwards : Feed {
+  static constexpr bool is_backwards = true;
+};
+template <class Feed> backwards(Feed) -> backwards<Feed>;
+
 // A tile for the second product, and a factor for each row of the sum so far.
 template <class Tile, class Factors> struct rescaled {
   Tile tile;
@@ -56,8 +63,8 @@ template <class Tile, class Factors> struct rescaled {
 };
 template <class Tile, class Factors, class... Flag> rescaled(Tile, Factors, Flag...) -> rescaled<Tile, Factors>;
 
-template <class Changed> TILE_FN auto& tile_in(Changed& changed) {
-  if constexpr (any_tile<std::remove_const_t<Changed>>)
+template <class Changed> TILE_FN const auto& tile_in(const Changed& changed) {
+  if constexpr (any_tile<Changed>)
     return changed;
   else
     return changed.tile;
@@ -70,8 +77,12 @@ struct interval {
 
 // One block's work.
 struct stripe {
-  position origin;  // of its first tile
+  position origin;  // of its leftmost tile
   int tiles;
+
+  template <class Feed, int Cols> TILE_FN position tile_at(int step) const {
+    return {origin.row, origin.col + i64{Feed::is_backwards ? tiles - 1 - step : step} * Cols};
+  }
 };
 
 template <int Cols, class Problem> TILE_FN stripe stripe_of(const Problem& problem, i64 row, int rows) {
@@ -144,7 +155,7 @@ template <class Engine> struct sweep_block : tile_place<typename Engine::access,
   // A tile of the first product, with zeros.
   TILE_FN static typename Engine::scores scores() { return {}; }
 
-  // For a sweep(): calls visit(tile, place) from left to right. Columns beyond B's rows are zero.
+  // For a sweep(): calls visit(tile, place) for each in turn. Columns beyond B's rows are zero.
   template <class Visit> TILE_FN void for_each_tile(Visit visit) {
     static_assert(!Engine::has_second, "This kernel feeds two products: call accumulate.");
     engine.for_each_tile(visit);

@@ -47,7 +47,7 @@ template <class Target, class Feed, int Groups, int Cols> class sweep_producer {
       tile_.advance();
     };
     for (int i = 0; i < work.tiles; ++i) {
-      const i64 row = work.origin.col + i64{i} * Cols;
+      const i64 row = work.tile_at<Feed, Cols>(i).col;
       copy<Cols, Feed::width>(feed.b, maps.b, b_place, {row, 0}, ring::address_of(tile_), tile_);
       hand_over();
       if constexpr (ring::has_second) {
@@ -100,7 +100,7 @@ template <class Target, class Feed, int Groups, int Cols> class sweep_producer {
                     arch::shared_address(to + col * Rows * sizeof(T) + row * arch::swizzled_row_bytes));
       }
     }
-    // With matrices this is rare, so the producer waits, and spares the ring::consumers a fence for every tile.
+    // With matrices this is rare, so the producer waits, and spares the consumers a fence for every tile.
     if constexpr (!ring::has_views) {
       arch::wait_for_all_copies();
       arch::fence_for_wgmma();

@@ -15,7 +15,8 @@ constexpr shared_layout swizzled_panels(int rows, int panels) {
 template <int Rows, class Source> class swizzled_gather {
   using T = typename Source::value_type;
   static constexpr int run = max_access_bytes / sizeof(T);
-  static constexpr int pass_rows = arch::warpgroup_threads / 8;
+  static constexpr int row_threads = 8;
+  static constexpr int pass_rows = arch::warpgroup_threads / row_threads;
   static constexpr int passes = Rows / pass_rows;
   static_assert(Rows % pass_rows == 0, "A gathered tile has a multiple of 16 rows.");
 
@@ -30,12 +31,18 @@ template <int Rows, class Source> class swizzled_gather {
   // A view must have a row.
   TILE_DEVICE swizzled_gather(const Source& from, i64 first_row)
       : rows_inside_(static_cast<int>(lesser<i64>(greater<i64>(from.rows - first_row, 0), Rows)) - mine().row) {
+    const i64 row = first_row + mine().row;
     TILE_UNROLL
     for (int i = 0; i < passes; ++i) {
-      if constexpr (any_view<Source>)
-        rows_[i] = from.row_part(lesser(first_row + mine().row + i * pass_rows, from.rows - 1));
-      else
-        rows_[i] = i == 0 ? &from(first_row + mine().row, 0) : rows_[i - 1] + pass_rows * from.stride;
+      if constexpr (!any_view<Source>) {
+        rows_[i] = i == 0 ? &from(row, 0) : rows_[i - 1] + pass_rows * from.stride;
+      } else if (i % row_threads == 0) {
+        // Finding a row may take a load, so the threads that share rows each find another.
+        const auto found = from.row_part(lesser(row + (i + mine().col / run) * pass_rows, from.rows - 1));
+        TILE_UNROLL
+        for (int j = i; j < lesser(i + row_threads, passes); ++j)
+          rows_[j] = arch::from_lane_of_group<row_threads>(found, j - i);
+      }
     }
   }
 
@@ -60,7 +67,7 @@ template <int Rows, class Source> class swizzled_gather {
   // This thread's run in the first pass.
   TILE_DEVICE static coord mine() {
     const u32 thread = sm_90a::thread_index() % arch::warpgroup_threads;
-    return {static_cast<int>(thread / 8), static_cast<int>(thread % 8 * run)};
+    return {static_cast<int>(thread / row_threads), static_cast<int>(thread % row_threads * run)};
   }
 
   int rows_inside_;  // from this thread's first on

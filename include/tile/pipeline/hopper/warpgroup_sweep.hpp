@@ -45,9 +45,10 @@ template <class Target, class Feed, int Groups, int Cols> class sweep_consumer {
     stripe_.full().wait(stripe_.parity);
     if (row >= 0 && row < problem.feed().a.rows) {
       work_ = Groups == 1 ? work : within<Cols>(work, stripe_of<Cols>(problem, row, ring::group_rows));
-      const auto tiles_before = static_cast<int>(static_cast<u64>(work_.origin.col - work.origin.col) / Cols);
-      tiles_after_ = work.tiles - tiles_before - work_.tiles;
-      skip(tiles_before);
+      const auto tiles_left = static_cast<int>(static_cast<u64>(work_.origin.col - work.origin.col) / Cols);
+      const int tiles_right = work.tiles - tiles_left - work_.tiles;
+      tiles_after_ = Feed::is_backwards ? tiles_left : tiles_right;
+      skip(Feed::is_backwards ? tiles_right : tiles_left);
       const u32 warp = wave_index<Target>() % 4;
       sweep_block<sweep_consumer> block{{{{}, {{}, {a_address() + warp * staging::bytes}}}, {row, 0}}, *this};
       problem.run(block);
@@ -113,9 +114,7 @@ template <class Target, class Feed, int Groups, int Cols> class sweep_consumer {
   }
 
   TILE_DEVICE u32 a_address() const { return stripe_.stage * ring::stripe_bytes + group_ * ring::group_bytes; }
-  TILE_DEVICE tile_place<direct_access, scores> place_of(int i) const {
-    return {{}, {work_.origin.row, work_.origin.col + i64{i} * Cols}};
-  }
+  TILE_DEVICE tile_place<direct_access, scores> place_of(int i) const { return {{}, work_.tile_at<Feed, Cols>(i)}; }
 
   TILE_DEVICE tile_cursor arrived() {
     const tile_cursor at = tile_;
@@ -193,6 +192,7 @@ template <class Target, class Feed, int Groups, int Cols> class sweep_consumer {
 };
 
 template <int Groups, int Cols> struct warpgroup_sweep {
+  static constexpr u32 groups = Groups;
   using plan_type = stripe_plan<64 * Groups, Cols, 64>;
 
   template <class Target, class Kernel> struct program {
@@ -227,11 +227,13 @@ template <int Groups, int Cols> struct warpgroup_sweep {
       }
     }
 
-    // Every other round runs backwards, which evens out stripes that get shorter.
+    // Rounds are dealt from both ends in turn. Where stripes get shorter within each problem, two rounds then give
+    // every block the same work.
     template <class Visit> TILE_DEVICE void for_each(Visit visit) const {
-      for (u32 first = 0, mine = Target::block_index(); first + mine < plan.count;
-           first += blocks, mine = blocks - 1 - mine)
-        plan.with_stripe(kernel, first + mine, visit);
+      for (u32 round = 0, mine = Target::block_index(); round * blocks + mine < plan.count; ++round) {
+        const u32 from_end = round / 2 * blocks + mine;
+        plan.with_stripe(kernel, round % 2 == 0 ? from_end : plan.count - 1 - from_end, visit);
+      }
     }
   };
 

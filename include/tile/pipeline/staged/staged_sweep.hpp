@@ -59,15 +59,16 @@ template <class Target, class Feed, int Rows, int Cols, int Waves> class staged_
     const auto a =
         load<Target, whole_step(first::left_slice::layout, Feed::width)>(window(feed_.a, {work_.origin.row, 0}));
     const bool in_runs = has_whole_runs<Target>(feed_.b) && (!has_second || has_whole_runs<Target>(feed_.c));
-    position origin = work_.origin;
+    constexpr int step = Feed::is_backwards ? -Cols : Cols;
+    position origin = work_.tile_at<Feed, Cols>(0);
     fetched_tile next{};
     if (in_runs && work_.tiles > 0) next = fetch(origin.col);
-    for (int left = work_.tiles; left > 0; --left, origin.col += Cols) {
+    for (int left = work_.tiles; left > 0; --left, origin.col += step) {
       Target::sync_block();
       if (in_runs) {
         b_stream::write(0, next.b);
         if constexpr (has_second) c_stream::write(c_address, next.c);
-        if (left > 1) next = fetch(origin.col + Cols);
+        if (left > 1) next = fetch(origin.col + step);
       } else {
         copy_slowly(origin.col);
       }

@@ -1,4 +1,4 @@
-"""Attention against cuDNN and FlexAttention, and decoding against the card's bandwidth."""
+"""Attention against cuDNN and FlexAttention, and decoding against the card's bandwidth and unpaged attention."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -11,11 +11,12 @@ from torch.nn import functional
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.nn.attention.flex_attention import create_block_mask, flex_attention
 
-from .harness import Case, Launch, Operators, Suite, compiled, copy_moving, poisoned, uniform
+from .harness import Case, Launch, Operators, Suite, compiled, copy_moving, poisoned, rotation, uniform
 
 VARIANTS = ("attention", "attention_causal", "window_soft_cap", "alibi")
 WINDOW = 1024
 CAP = 30.0
+BACKENDS = {"cudnn": SDPBackend.CUDNN_ATTENTION, "flash2": SDPBackend.FLASH_ATTENTION}
 
 
 def attention_case(operators: Operators, op: str, batch: int, heads: int, length: int, size: int) -> Case:
@@ -51,7 +52,7 @@ def attention_case(operators: Operators, op: str, batch: int, heads: int, length
 
         return launch
 
-    peers = {"cudnn": through(SDPBackend.CUDNN_ATTENTION), "flash2": through(SDPBackend.FLASH_ATTENTION)}
+    peers = {name: through(backend) for name, backend in BACKENDS.items()}
     if op in VARIANTS[2:]:
         torch.compiler.reset()
         mask, flex = create_block_mask(is_visible, None, None, length, length), compiled(flex_attention)
@@ -69,7 +70,9 @@ def attention_case(operators: Operators, op: str, batch: int, heads: int, length
     )
 
 
-def decode_case(operators: Operators, batch: int, heads: int, kv_heads: int, length: int, page: int) -> Case:
+def decode_case(
+    operators: Operators, batch: int, heads: int, kv_heads: int, length: int, page: int, *, is_large: bool
+) -> Case:
     pages = length // page
     q, o = uniform(batch, heads, 128), poisoned(batch, heads, 128)
     k, v = (uniform(batch * pages, page, kv_heads, 128) for _ in range(2))
@@ -81,13 +84,28 @@ def decode_case(operators: Operators, batch: int, heads: int, kv_heads: int, len
         scores = q[sequence].view(kv_heads, -1, 128).double() @ keys.mT * 128**-0.5
         return (scores.softmax(2) @ values).flatten(0, 1)
 
+    def copies(pool: Tensor) -> list[Tensor]:
+        return [pool] if is_large else rotation(pool)
+
+    def unpaged(backend: SDPBackend) -> Launch:
+        caches = [copies(pool[table].flatten(1, 2).transpose(1, 2).contiguous()) for pool in (k, v)]
+
+        def launch(i: int) -> Tensor:
+            with sdpa_kernel(backend):
+                keys, values = (cache[i % len(cache)] for cache in caches)
+                return functional.scaled_dot_product_attention(q[:, :, None], keys, values, enable_gqa=True)
+
+        return launch
+
+    pools = list(zip(copies(k), copies(v), strict=True))
+    sizes = (batch, heads, kv_heads, pages, page)
     return Case(
         f"{batch}x{heads}/{kv_heads}x{length}x128/{page}",
-        1,
-        lambda _: operators.call("tile_decode", q, k, v, o, table, lengths, batch, heads, kv_heads, pages, page),
+        len(pools),
+        lambda i: operators.call("tile_decode", q, *pools[i % len(pools)], o, table, lengths, *sizes),
         o,
         torch.stack([reference(sequence) for sequence in range(batch)]),
-        {"copy": copy_moving(k.nbytes + v.nbytes)},
+        {"copy": copy_moving(k.nbytes + v.nbytes)} if is_large else {name: unpaged(b) for name, b in BACKENDS.items()},
     )
 
 
@@ -110,6 +128,7 @@ def register_approximate_tanh() -> None:
 
 
 DECODES = ((64, 32, 8, 4096, 16), (8, 64, 8, 32768, 16), (1, 32, 8, 131072, 64), (32, 32, 32, 2048, 1))
+SMALL_DECODES = ((1, 32, 8, 768, 16), (1, 28, 4, 6000, 16), (6, 40, 8, 1200, 16), (50, 16, 2, 2500, 4))
 
 SUITES: dict[str, Suite] = {
     "attention": attention_suite(
@@ -120,10 +139,13 @@ SUITES: dict[str, Suite] = {
     ),
     "attention_untuned": attention_suite(
         ("attention", 2, 12, 197, 64),
+        ("attention_causal", 1, 12, 700, 128),
+        ("attention", 1, 14, 1500, 80),
         ("attention", 2, 8, 4000, 40),
         ("attention_causal", 3, 20, 3001, 96),
         ("attention_causal", 1, 16, 8192, 256),
     ),
     "attention_custom": custom,
-    "decode": lambda operators: (decode_case(operators, *sizes) for sizes in DECODES),
+    "decode": lambda operators: (decode_case(operators, *sizes, is_large=True) for sizes in DECODES),
+    "decode_small": lambda operators: (decode_case(operators, *sizes, is_large=False) for sizes in SMALL_DECODES),
 }

@@ -32,7 +32,8 @@ template <class T> struct packed_heads {
   }
 };
 
-// One head's tokens: in the pages that a table names, or without one in a row. A page outside the pool reads as zeros.
+// One head's tokens: in the pages that a table names, or without one all in page 0. A page outside the pool reads as
+// zeros.
 template <class T> struct paged_rows {
   using value_type = T;
   static constexpr order storage = row_major;
@@ -46,9 +47,8 @@ template <class T> struct paged_rows {
   i64 cols = first_page.cols;
 
   TILE_FN const T* row_part(i64 row) const {
-    if (table == nullptr) return &first_page(row, 0);
     const u32 entry = by_page_size.divide(static_cast<u32>(row));
-    const u32 page = table[entry];
+    const u32 page = table != nullptr ? table[entry] : 0;
     return page < pages.size ? &first_page(static_cast<u32>(row) - entry * page_size, 0) + page * pages.step.offset
                              : nullptr;
   }
@@ -138,26 +138,44 @@ template <class Attention> struct decode_parts {
 
 // Weighs the splits by their sums of exponentials, in order.
 template <class T> struct decode_merge {
+  static constexpr int batch = 8;  // loaded together, since the time is all latency
+
   tensor_matrix<T, 4, 0, 3> o;
   tensor_matrix<f32, 4, 0, 3> lse;
   const f32* part_o;
   const f32* part_lse;
   int splits;
 
-  constexpr auto feed() const { return tiles<4, 256, 256, 0>{o.rows, greater<i64>(o.cols, 1)}; }
+  constexpr auto feed() const { return tiles<2, 128, 128, 0>{o.rows, greater<i64>(o.cols, 1)}; }
 
   TILE_FN void run(auto& block) const {
     const matrix<const f32, col_major> logs{part_lse, o.rows, splits};
     auto top = block.filled(-largest_f32);
-    for (int split = 0; split < splits; ++split) top = maximum(top, block.per_row(logs, split));
     auto total = block.filled(0.0F);
-    auto sum = block.filled(0.0F);
-    for (int split = 0; split < splits; ++split) {
-      const auto weights = math::exp(block.per_row(logs, split) - top);
-      total = total + weights;
-      sum = sum + weights * block.load(matrix<const f32>{part_o + split * o.rows * o.cols, o.rows, o.cols});
+    auto sum = total;
+    for (int first = 0; first < splits; first += batch) {
+      decltype(top) parts[batch];
+      decltype(top) part_logs[batch];
+      TILE_UNROLL
+      for (int i = 0; i < batch; ++i) {
+        const i64 split = lesser(first + i, splits - 1);
+        parts[i] = block.load(matrix<const f32>{part_o + split * o.rows * o.cols, o.rows, o.cols});
+        part_logs[i] = block.per_row(logs, split);
+      }
+      const auto old_top = top;
+      TILE_UNROLL
+      for (int i = 0; i < batch; ++i) top = maximum(top, part_logs[i]);
+      const auto shrink = fast::exp(old_top - top);
+      total = total * shrink;
+      sum = sum * shrink;
+      TILE_UNROLL
+      for (int i = 0; i < batch; ++i) {
+        const auto weights = fast::exp(part_logs[i] - top) * (first + i < splits ? 1.0F : 0.0F);
+        total = total + weights;
+        sum = sum + weights * parts[i];
+      }
     }
-    block.store(o, cast<T>(where(equal(total, 0), total, sum / total)));
+    block.store(o, cast<T>(where(equal(total, 0), total, sum * math::reciprocal(total))));
     if (lse.source.data != nullptr) block.store(lse, top + math::log(total));
   }
 };

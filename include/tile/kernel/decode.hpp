@@ -225,16 +225,18 @@ template <class Attention> struct decode {
  private:
   static constexpr int most_splits = 256;
 
-  // The time of the slowest block, counted in keys. Starting a split costs about as much as 128 of them.
+  // The time of the slowest block, counted in keys. On an H200, starting a split costs as much as 256 of them,
+  // and the merge 200.
   u32 best_splits(int units) const {
     const i64 keys =
         problem.keys_before < 0 ? capacity() : lesser(capacity(), problem.keys_before + problem.q.axes[2].size);
     const i64 problems = problem.k.axes[1].size * problem.stripes_of_head(64, problem.group());
     const auto time = [&](i64 count) {
-      return ceil_div<i64>(problems * count, units) * (round_up<i64>(ceil_div(keys, count), 128) + 128) + 4 * count;
+      return ceil_div<i64>(problems * count, units) * (round_up<i64>(ceil_div(keys, count), 128) + 256) +
+             (count > 1 ? 200 + 4 * count : 0);
     };
     u32 best = 1;
-    for (u32 count = 2; count <= lesser<i64>(keys / 256, most_splits); ++count)
+    for (u32 count = 2; count <= lesser<i64>(ceil_div<i64>(keys, 128), most_splits); ++count)
       best = time(count) * 100 < time(best) * 97 ? count : best;
     return best;
   }

@@ -16,29 +16,21 @@ template <class T, class Scores> class running_softmax {
  public:
   TILE_FN explicit running_softmax(f32 scale) : scale_(scale), to_base_2_(scale * detail::log2_e) {}
 
-  // The weights of scores * scale.
+  // The weights of scores * scale. With a return for each case, ptxas may work the exponentials out twice.
   TILE_FN auto add(const Scores& scores) {
-    if (is_steady_) {
-      const weighed tried = weigh(
+    weighed found{};
+    if (is_steady_)
+      found = weigh(
           map([&](f32 score, f32 offset) { return arch::fma(score, to_base_2_, offset); }, scores, top_ * -to_base_2_));
-      if (!any_in_wave([](f32 sum) { return !(sum <= 0x1p14F); }, tried.sums)) {
-        totals_ = totals_ + tried.sums;
-        return rescaled{tried.weights, filled(top_, 1.0F), false};
-      }
+    const bool needs_top = any_in_wave([&](f32 sum) { return !is_steady_ || !(sum <= 0x1p14F); }, found.sums);
+    rows factors = filled(top_, 1.0F);
+    if (needs_top) {
+      factors = raise_top(row_max(scores));
+      found = weigh((scores - top_) * to_base_2_);
+      totals_ = totals_ * factors;
     }
-    const rows new_top = maximum(top_, row_max(scores));
-    const rows fall = (top_ - new_top) * to_base_2_;
-    // A large top does not bear the rounding of its offset. And where scores climb from tile to tile, trying
-    // the old top would only waste time.
-    const auto is_unsteady = [&](f32 old, f32 now, f32 by) {
-      return now == lowest || math::abs(now * to_base_2_) > 256 || (old > lowest && by < -4);
-    };
-    is_steady_ = !any_in_wave(is_unsteady, top_, new_top, fall);
-    top_ = new_top;
-    const rows factors = math::exp2(fall);
-    const weighed found = weigh((scores - top_) * to_base_2_);
-    totals_ = totals_ * factors + found.sums;
-    return rescaled{found.weights, factors};
+    totals_ = totals_ + found.sums;
+    return rescaled{found.weights, factors, needs_top};
   }
 
   // Each row's sum of weights, and the logarithm of its sum of exponentials.
@@ -57,6 +49,20 @@ template <class T, class Scores> class running_softmax {
   TILE_FN static weighed weigh(const Scores& exponents) {
     const Scores weights = math::exp2(exponents);
     return {fast::rounded<T>(weights), row_parts(weights, tile::add{})};
+  }
+
+  // Returns the factors by which the sums so far shrink.
+  TILE_FN rows raise_top(const rows& largest) {
+    const rows new_top = maximum(top_, largest);
+    const rows fall = (top_ - new_top) * to_base_2_;
+    // A large top does not bear the rounding of its offset. And where scores climb from tile to tile, trying the old
+    // top would only waste time.
+    const auto is_unsteady = [&](f32 old, f32 now, f32 by) {
+      return now == lowest || math::abs(now * to_base_2_) > 256 || (old > lowest && by < -4);
+    };
+    is_steady_ = !any_in_wave(is_unsteady, top_, new_top, fall);
+    top_ = new_top;
+    return math::exp2(fall);
   }
 
   f32 scale_;

@@ -18,8 +18,7 @@ template <class Pipeline> struct with_workers {
   u32 workers;  // 0 lets the model choose
 
   template <class Target, class Context, class Kernel> void launch(Context& context, const Kernel& kernel) const {
-    if constexpr (well_scheduled<Pipeline>::template may_split<Kernel>)
-      if (workers != 0) return Pipeline::template launch<Target>(context, kernel, stream_k{workers});
+    if (workers != 0) return well_scheduled<Pipeline>::template launch<Target>(context, kernel, workers);
     well_scheduled<Pipeline>::template launch<Target>(context, kernel);
   }
 };
@@ -102,7 +101,8 @@ template <class In, class Out, layout Layout, configs Built, class Device = devi
     // An H100 also runs sm_80's kernels. They are listed under that name, and are never the default.
     const std::string prefix = found.empty() ? "" : std::string(Target::name) + "_";
     using pipelines = decltype(built<Target>(default_pipelines<Target, kernel>{}));
-    const int chosen = prefix.empty() ? fastest<Target>(model_context{device.compute_units}, problem, pipelines{}) : -1;
+    const int chosen =
+        prefix.empty() ? fastest<Target>(model_context{device.compute_units}, problem, pipelines{}).index : -1;
     int index = 0;
     arch::for_each_type(pipelines{}, [&]<class Pipeline>(std::type_identity<Pipeline> /*pipeline*/) {
       const int place = count_of(pipelines{}) == 1 ? 1 : index;

@@ -25,9 +25,13 @@ template <class Pipeline> struct well_scheduled {
   }
 
   template <class Target, class Context, class Kernel> static void launch(Context& context, const Kernel& kernel) {
+    launch<Target>(context, kernel, estimate_for<Target>(context, kernel, traits_of(kernel)).workers);
+  }
+
+  template <class Target, class Context, class Kernel>
+  static void launch(Context& context, const Kernel& kernel, u32 workers) {
     if constexpr (may_split<Kernel>)
-      Pipeline::template launch<Target>(context, kernel,
-                                        stream_k{estimate_for<Target>(context, kernel, traits_of(kernel)).workers});
+      Pipeline::template launch<Target>(context, kernel, stream_k{workers});
     else
       Pipeline::template launch<Target>(context, kernel);
   }
@@ -54,15 +58,20 @@ template <class Mapping, u32 Band> struct policies_with : default_policies {
   using tile_order = banded_order<Band>;
 };
 
-// The index of the pipeline that should be fastest.
+struct pipeline_choice {
+  int index;
+  u32 workers;
+};
+
+// The pipeline that should be fastest.
 template <class Target, class Context, class Kernel, class... Pipelines>
-int fastest(const Context& context, const Kernel& kernel, type_list<Pipelines...> /*candidates*/) {
+pipeline_choice fastest(const Context& context, const Kernel& kernel, type_list<Pipelines...> /*candidates*/) {
   const problem_traits problem = traits_of(kernel);
-  const f32 times[] = {
-      well_scheduled<Pipelines>::template estimate_for<Target>(context, kernel, problem).microseconds...};
+  const estimate all[] = {well_scheduled<Pipelines>::template estimate_for<Target>(context, kernel, problem)...};
   int best = 0;
-  for (int i = 1; i < static_cast<int>(sizeof...(Pipelines)); ++i) best = times[i] < times[best] ? i : best;
-  return best;
+  for (int i = 1; i < static_cast<int>(sizeof...(Pipelines)); ++i)
+    best = all[i].microseconds < all[best].microseconds ? i : best;
+  return {best, all[best].workers};
 }
 
 struct default_pipeline {
@@ -75,10 +84,11 @@ struct default_pipeline {
   template <class Target, class Context, class Kernel>
     requires(!requires { typename feed_of<Kernel>::own_pipeline; })
   static void launch(Context& context, const Kernel& kernel) {
-    int before = fastest<Target>(context, kernel, default_pipelines<Target, Kernel>{});
+    pipeline_choice choice = fastest<Target>(context, kernel, default_pipelines<Target, Kernel>{});
     arch::for_each_type(default_pipelines<Target, Kernel>{},
                         [&]<class Pipeline>(std::type_identity<Pipeline> /*candidate*/) {
-                          if (before-- == 0) well_scheduled<Pipeline>::template launch<Target>(context, kernel);
+                          if (choice.index-- == 0)
+                            well_scheduled<Pipeline>::template launch<Target>(context, kernel, choice.workers);
                         });
   }
 };

@@ -94,19 +94,33 @@ template <bool HasMatrixStore> struct nvptx_memory {
     if constexpr (Kind == transfer_kind::plain) {
       return load_aligned<Vector>(shared_memory + address);
     } else {
-      Vector v;
+      return load_matrices<Vector, Kind>(shared_address(address));
+    }
+  }
+
+  template <class Vector, transfer_kind Kind> TILE_DEVICE static Vector load_matrices(u32 absolute_address) {
+    Vector v;
 #define TILE_LDMATRIX(MODIFIER)                                                               \
   asm volatile("ldmatrix.sync.aligned.m8n8.x4" MODIFIER ".shared.b16 {%0, %1, %2, %3}, [%4];" \
                : "=r"(v.words[0]), "=r"(v.words[1]), "=r"(v.words[2]), "=r"(v.words[3])       \
-               : "r"(shared_address(address))                                                 \
+               : "r"(absolute_address)                                                        \
                : "memory")
-      if constexpr (Kind == transfer_kind::matrices)
-        TILE_LDMATRIX("");
-      else
-        TILE_LDMATRIX(".trans");
+    if constexpr (Kind == transfer_kind::matrices)
+      TILE_LDMATRIX("");
+    else
+      TILE_LDMATRIX(".trans");
 #undef TILE_LDMATRIX
-      return v;
-    }
+    return v;
+  }
+
+  // For pointers that may lead to either memory. The compiler mostly knows which.
+  TILE_DEVICE static bool is_in_lds(const void* data) { return __isShared(data) != 0; }
+  TILE_DEVICE static u32 lds_address_of(const void* data) { return static_cast<u32>(__cvta_generic_to_shared(data)); }
+
+  // One of those 8x8 matrices.
+  TILE_DEVICE static u32 transpose_matrix(u32 word) {
+    asm volatile("movmatrix.sync.aligned.m8n8.trans.b16 %0, %0;" : "+r"(word));
+    return word;
   }
 
   template <transfer_kind Kind = transfer_kind::plain, class Vector>

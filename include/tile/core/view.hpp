@@ -19,6 +19,10 @@ template <class T, order Order> TILE_FN bool is_aligned(const matrix<T, Order>& 
   return ((reinterpret_cast<u64>(view.data) | (view.stride * sizeof(T))) & (bytes - 1U)) == 0;
 }
 
+template <class T, order Order> TILE_FN bool is_aligned(const tile_window<T, Order>& from, int bytes) {
+  return is_aligned(matrix<T, Order>{from.data(), 0, 0, from.view.stride}, bytes);
+}
+
 // Row r is row row_of(r) of `source`, or zeros if that is outside it.
 template <class T, class RowOf> struct mapped_rows {
   using value_type = std::remove_const_t<T>;

@@ -17,6 +17,11 @@ template <class View> std::nullptr_t traced(const view_window<View>& /*window*/)
 
 namespace detail {
 
+// A target for accesses that are known to be aligned and inside their matrix.
+template <class Target> struct unchecked : Target {
+  static constexpr bool needs_aligned_vectors = false, stays_inside = true;
+};
+
 // Runs at an edge go value by value. The run is shifted, not indexed, so that the loop can stay rolled.
 template <class Vector> TILE_FN void shift_up(Vector& run) {
   constexpr int width = bits_of<typename Vector::value_type>;
@@ -50,13 +55,14 @@ TILE_FN void for_each_run(const tile_window<T, row_major>& window, Visit visit) 
   const coord visible = window.visible(rows, cols);
   const coord first = thread_origin<Target, Layout>();
   T* const data = window.data();
-  const bool aligned =
-      !Target::needs_aligned_vectors || is_aligned(matrix<T>{data, 0, 0, window.view.stride}, Length * sizeof(T));
+  const bool aligned = !Target::needs_aligned_vectors || is_aligned(window, Length * sizeof(T));
   T* const mine = data + window.view.offset(first.row, first.col);
   TILE_UNROLL
   for (int i = 0; i < runs; ++i) {
     const coord step = coord_at<Layout.registers>(i * Length);
-    const int count = first.row + step.row < visible.row ? lesser(visible.col - first.col - step.col, Length) : 0;
+    int count = Length;
+    if constexpr (!requires { Target::stays_inside; })
+      count = first.row + step.row < visible.row ? lesser(visible.col - first.col - step.col, Length) : 0;
     TILE_INLINE_CALL visit(i, mine + window.view.offset(step.row, step.col), count, aligned && count == Length);
   }
 }

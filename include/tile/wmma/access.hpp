@@ -3,6 +3,7 @@
 
 #include <tile/op/global_access.hpp>
 #include <tile/wmma/fragment.hpp>
+#include <tile/wmma/matrix_loads.hpp>
 
 namespace tile::wmma {
 
@@ -19,12 +20,8 @@ namespace detail {
 // Stands in for bounds where the whole fragment is inside. As in nvcuda::wmma, the caller then vouches for alignment.
 struct whole {};
 
-template <class Lanes> struct taken_as_aligned : Lanes {
-  static constexpr bool needs_aligned_vectors = false;
-};
-
 template <class Lanes, class Bounds>
-using accessor = std::conditional_t<one_of<Bounds, whole>, taken_as_aligned<Lanes>, Lanes>;
+using accessor = std::conditional_t<one_of<Bounds, whole>, tile::detail::unchecked<Lanes>, Lanes>;
 
 // The window of a row-major matrix, in units of PerUnit elements. Constant bounds fold the checks away.
 template <distribution Layout, int PerUnit, class T, class Bounds>
@@ -63,6 +60,8 @@ TILE_FN register_tile<Lanes, Number, Layout> load_rows(const void* data, i64 str
         if (pairs.coord_of(i).col == limit.cols) pairs.values.set_field(i, 0);
     }
     return convert<Layout>(pairs);
+  } else if constexpr (one_of<Bounds, whole> && loads_as_matrices<Lanes>(Layout, bits_of<Number>)) {
+    return {load_matrices<from, Layout>(static_cast<const Number*>(data), stride).values};
   } else {
     return {load<from, Layout>(window_at<Layout, 1>(static_cast<const Number*>(data), stride, limit)).values};
   }
@@ -87,13 +86,14 @@ template <class Fragment, class Stored>
 using number_in_memory = std::conditional_t<one_of<Stored, typename Fragment::storage_element_type>,
                                             typename Fragment::number_type, number_of<Stored>>;
 
-// An emulated lane runs alone until it meets its wave, so it must not overtake its neighbours' accesses.
-template <class Target> TILE_FN void stay_in_step() {
+// An emulated lane runs alone until it meets its wave, so it must not overtake its neighbours' accesses. On NVIDIA this
+// also keeps ptxas from sinking global loads to their uses. Whole accesses to LDS are faster without it.
+template <class Target, class Bounds> TILE_FN void stay_in_step([[maybe_unused]] const void* data) {
 #ifdef TILE_BACKEND_EMULATOR
   emu::workgroup::active().expect_target(Target::family, Target::wave_size, Target::name);
   Target::sync_wave();
 #elif defined(TILE_BACKEND_CUDA)
-  Target::sync_wave();
+  if (!one_of<Bounds, whole> || !Target::is_in_lds(data)) Target::sync_wave();
 #endif
 }
 
@@ -104,12 +104,12 @@ TILE_FN auto load_part(const Stored* data, i64 stride, Bounds limit) {
   using lanes = typename Fragment::tile_type::target_type;
   using number = number_in_memory<Fragment, Stored>;
   register_tile<lanes, number, Layout> tile;
-  stay_in_step<lanes>();
+  stay_in_step<lanes, Bounds>(data);
   if constexpr (one_of<DataLayout, row_major>)
     tile = load_rows<lanes, Layout, number>(data, stride, limit);
   else
     tile = transposed(load_rows<lanes, transposed(Layout), number>(data, stride, swapped(limit)));
-  stay_in_step<lanes>();
+  stay_in_step<lanes, Bounds>(data);
   return cast<typename Fragment::number_type>(tile);
 }
 
@@ -118,7 +118,7 @@ template <class Fragment, class DataLayout, class Stored, class Tile, class Boun
 TILE_FN void store_part(Stored* data, i64 stride, const Tile& part, Bounds limit) {
   static_assert(bits_of<Stored> != 4, "4-bit values lie in memory as tile::packed<T>.");
   const auto tile = cast<number_in_memory<Fragment, Stored>>(part);
-  stay_in_step<typename Tile::target_type>();
+  stay_in_step<typename Tile::target_type, Bounds>(data);
   Tile::target_type::sync_wave();
   if constexpr (one_of<DataLayout, row_major>)
     store_rows(data, stride, tile, limit);
@@ -142,7 +142,8 @@ template <any_fragment Fragment, class Stored, detail::extent Bounds = detail::w
 TILE_FN void load_matrix_sync(Fragment& to, const Stored* data, i64 ldm, Bounds limit = {}, call_site site = {}) {
   TILE_TRACE(site);
   detail::expect_data_layout<Fragment>();
-  to.assign(detail::load_part<Fragment, Fragment::layout, typename Fragment::data_layout>(data, ldm, limit));
+  to.assign(convert<Fragment::layout>(
+      detail::load_part<Fragment, Fragment::layout_as_issued, typename Fragment::data_layout>(data, ldm, limit)));
 }
 
 template <any_fragment Fragment, class Stored, detail::extent Bounds = detail::whole>

@@ -35,6 +35,14 @@ template <class Target, class Use, int M, int N, int K, class Number> struct lay
       return product::c_layout;
   }
 
+  // With the registers in the order that the instruction takes them in, in which a load of several must write them.
+  static constexpr distribution as_issued() {
+    if constexpr (exists && one_of<Use, matrix_a>)
+      return wave_product<Target, input, input, sum_type<input>, M, N, K>::a_as_issued;
+    else
+      return layout();
+  }
+
   static constexpr int spacing() {
     if constexpr (exists && one_of<Use, accumulator> && bits_of<Number> == 16)
       return wave_product<Target, f16, f16, f16, M, N, K>::c_spacing;
@@ -68,6 +76,8 @@ template <class Target, class Use, int M, int N, int K, class T, class DataLayou
 
   static constexpr bool is_supported = detail::layout_source<Target, Use, M, N, K, number_type>::exists;
   static constexpr distribution layout = detail::layout_source<Target, Use, M, N, K, number_type>::layout();
+  static constexpr distribution layout_as_issued =
+      detail::layout_source<Target, Use, M, N, K, number_type>::as_issued();
   using tile_type = register_tile<detail::in_any_block<Target>, number_type, layout>;
 
   static constexpr int num_elements = tile_type::size;

@@ -41,6 +41,16 @@ struct being_compiled<First, Others...>
 // A target as plain kernels use it. Their blocks have any shape, so a lane's index is not that of its thread along x.
 template <class Target> struct in_any_block : Target {
   TILE_DEVICE static u32 thread_index() { return arch::lane_in_wave<Target::wave_size>(); }
+
+#ifdef TILE_BACKEND_CUDA
+  // A fragment's pointer may lead to LDS.
+  template <class Vector> TILE_DEVICE static void global_store(void* to, const Vector& value) {
+    if (Target::is_in_lds(to))
+      arch::store_aligned(to, value);
+    else
+      Target::global_store(to, value);
+  }
+#endif
 };
 
 }  // namespace detail

@@ -53,7 +53,10 @@ class wave_product {
   template <distribution Instruction, int Rows> struct operand {
     static constexpr distribution inner = cut_to(Instruction, Rows, size.k);
     static constexpr distribution outer = pad_k<step_k>::outer(inner);
-    static constexpr distribution issued = own_k_first(repeated(outer, Rows, K));
+    // Where ldmatrix can load it, one instruction's k keeps its order. Longer ones are renumbered for wide loads.
+    static constexpr distribution issued = Target::operand_read_bytes == 4 && K == size.k && bits_of<A> < 64
+                                               ? repeated(inner, Rows, K)
+                                               : own_k_first(repeated(outer, Rows, K));
     static constexpr distribution held = k_then_rows(issued);
 
     template <class Vector, int Count, class Tile>
@@ -74,6 +77,7 @@ class wave_product {
  public:
   static constexpr distribution a_layout = left::held;
   static constexpr distribution b_layout = transposed(right::held);
+  static constexpr distribution a_as_issued = left::issued;
   static constexpr distribution c_layout = repeated(cut_to(instruction::c_layout, M, N), M, N);
 
   static constexpr int c_spacing = direct::kCSpacing;

@@ -34,6 +34,26 @@ TYPED_TEST(Arithmetic, CopiesToAnUnalignedOutput) {
   }
 }
 
+template <class T> struct turn_over {
+  matrix<const T> from;
+  matrix<T, col_major> to;
+
+  constexpr auto feed() const { return tiles<32, 64, 128, 32 * 64 * sizeof(T)>{from.rows, from.cols}; }
+  TILE_FN void run(auto& block) const { block.store(to, block.load(from)); }
+};
+
+TYPED_TEST(Arithmetic, TransposesBetweenUnalignedMatrices) {
+  const device_for<TypeParam> gpu;
+  const auto expect = [&]<class T>(T /*type*/) {
+    const buffer from(gpu, table_of<T>(45, 131, scrambled));
+    const buffer<T> to(gpu, from.size());
+    launch(gpu, turn_over<T>{from.view(45, 131), to.template view<col_major>(45, 131)});
+    EXPECT_EQ(to.download(gpu), table_of<T>(131, 45, [](int row, int col) { return scrambled(col, row); }));
+  };
+  expect(i8{});
+  expect(f32{});
+}
+
 // A row lies in registers, lanes and waves.
 struct reductions {
   matrix<const f32> from;

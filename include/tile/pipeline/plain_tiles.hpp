@@ -14,15 +14,56 @@ template <class Target, int Threads> constexpr distribution plain_distribution(i
   return coalesced_copy(rows, cols, Threads / Target::wave_size, {copy_style::along_k, 16, Target::wave_size});
 }
 
-// A tile in another distribution, or of a column-major matrix, is turned first.
+// Trades a lane's run for the lane bits that step furthest, so that neighbouring lanes hold neighbouring values.
+constexpr distribution value_by_value(distribution layout, order storage) {
+  int lane = layout.lanes.size;
+  for (digit& d : layout.registers) {
+    const int step = storage == row_major ? d.step.col : d.step.row;
+    if (d.radix != 2 || step == 0 || step >= 8) continue;
+    const digit given = layout.lanes[--lane];
+    layout.lanes[lane] = d;
+    d = given;
+  }
+  return layout;
+}
+
+// A tile in another distribution, or of a column-major matrix, is turned first. Where wide accesses need an alignment
+// that a matrix lacks, its inner tiles go value by value, which still coalesces.
 template <int Threads, int LdsBytes> struct coalescing_access {
   template <class Target, distribution Layout, class Window> TILE_FN static auto load(const Window& from) {
-    return convert<Layout>(tile::load<Target, in_memory<Target, Window>(Layout)>(from), lds_scratch<LdsBytes>{});
+    return convert<Layout>(load_lines<Target, in_memory<Target, Window>(Layout)>(from), lds_scratch<LdsBytes>{});
   }
 
-  template <class Window, class Tile> TILE_FN static void store(const Window& to, const Tile& values) {
-    tile::store(to,
-                convert<in_memory<typename Tile::target_type, Window>(Tile::layout)>(values, lds_scratch<LdsBytes>{}));
+  template <class Window, class Target, class T, distribution Layout>
+  TILE_FN static void store(const Window& to, const register_tile<Target, T, Layout>& values) {
+    constexpr distribution layout = in_memory<Target, Window>(Layout);
+    const auto lines = convert<layout>(values, lds_scratch<LdsBytes>{});
+    if constexpr (may_be_misaligned<Target, Window>) {
+      constexpr distribution spread = value_by_value(layout, decltype(to.view)::storage);
+      if (goes_by_values<Layout>(to))
+        return tile::store(to, register_tile<detail::unchecked<Target>, T, spread>{convert<spread>(lines).values});
+    }
+    tile::store(to, lines);
+  }
+
+ private:
+  template <class Target, class Window>
+  static constexpr bool may_be_misaligned = Target::needs_aligned_vectors && !any_view<decltype(Window::view)>;
+
+  template <distribution Layout, class T, order Order>
+  TILE_FN static bool goes_by_values(const tile_window<T, Order>& at) {
+    constexpr coord size{Layout.rows(), Layout.cols()};
+    return !is_aligned(at, lesser<int>(8 * sizeof(T), max_access_bytes)) && at.visible(size.row, size.col) == size;
+  }
+
+  template <class Target, distribution Layout, class Window> TILE_FN static auto load_lines(const Window& from) {
+    if constexpr (may_be_misaligned<Target, Window>) {
+      constexpr distribution spread = value_by_value(Layout, decltype(from.view)::storage);
+      using tile_type = register_tile<Target, typename decltype(from.view)::value_type, spread>;
+      if (goes_by_values<Layout>(from))
+        return convert<Layout>(tile_type{tile::load<detail::unchecked<Target>, spread>(from).values});
+    }
+    return tile::load<Target, Layout>(from);
   }
 
   template <class Target, class Window> static constexpr distribution in_memory(const distribution& layout) {

@@ -5,6 +5,16 @@
 
 namespace tile::arch {
 
+// (word & mask) ^ flips. Given two constants, ptxas would make two instructions of it.
+TILE_FN u32 mask_and_flip(u32 word, u32 mask, u32 flips) {
+#ifdef __CUDA_ARCH__
+  asm("lop3.b32 %0, %0, %1, %2, 0x6a;" : "+r"(word) : "r"(mask), "r"(flips));
+  return word;
+#else
+  return (word & mask) ^ flips;
+#endif
+}
+
 // The two signed 4-bit integers in one byte of a word. Each is set, plus 8, into the mantissa of the power of two whose
 // last bit is worth 1, and that number is then taken away.
 template <class Half> TILE_FN u32 widen_nibbles(u32 word, u32 byte) {
@@ -19,8 +29,8 @@ template <class Half> TILE_FN u32 widen_nibbles(u32 word, u32 byte) {
   constexpr bool is_f16 = std::is_same_v<Half, f16>;
   constexpr u32 offset = is_f16 ? 0x64086408U : 0x43084308U;  // 1024 + 8, 128 + 8
   constexpr u32 one = is_f16 ? 0x3c003c00U : 0x3f803f80U;
-  const u32 nibbles = permute_bytes(word, word >> 4, byte, byte, 4 + byte, 4 + byte) & 0x000f000fU;
-  return fma_pairs<Half>(nibbles ^ offset, one, offset | 0x80008000U);
+  const u32 nibbles = permute_bytes(word, word >> 4, byte, byte, 4 + byte, 4 + byte);
+  return fma_pairs<Half>(mask_and_flip(nibbles, 0x000f000fU, offset), one, offset | 0x80008000U);
 }
 
 // With their bits moved into an f16's, these need only a power of two. e5m2fnuz has numbers where f16 has NaNs.

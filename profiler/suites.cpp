@@ -31,6 +31,7 @@ std::vector<suite_entry> random_shapes(u32 seed) {
 
 std::map<std::string, std::vector<suite_entry>> gemm_suites(u32 seed) {
   const std::vector<gemm_size> eight_bit{{4096, 4096, 4096}, {8192, 8192, 8192}, {32, 14336, 4096}};
+  const std::vector<gemm_size> wide{{600, 840, 520}, {4600, 3800, 2500}, {2900, 7000, 1100}};
   return {
       {"large", of_type("bf16", {{4096, 4096, 4096}, {8192, 8192, 8192}, {4096, 14336, 4096}})},
       {"dense", of_type("bf16", {{512, 512, 512},
@@ -51,6 +52,8 @@ std::map<std::string, std::vector<suite_entry>> gemm_suites(u32 seed) {
                {{4097, 4097, 4097}, {4096, 50257, 768}, {4096, 4096, 4100}, {2050, 3002, 1026}, {1000, 1001, 1003}})},
       {"int8", of_type("i8", eight_bit)},
       {"fp8", of_type("e4m3", eight_bit)},
+      {"f32", of_type("f32", wide)},
+      {"f64", of_type("f64", wide)},
       {"random", random_shapes(seed)}};
 }
 

@@ -87,10 +87,11 @@ struct operands {
   }
 
   // Writes A (m x k, at a_first) times B (k x n, at b_first) to d.
-  void multiply(f32* d, i64 m, i64 n, i64 k, i64 a_first, i64 b_first) const {
+  void multiply(f32* d, i64 m, i64 n, i64 k, i64 a_first, i64 b_first, i64 gap = 0) const {
     for (i64 i = 0; i < m * n; ++i) {
       d[i] = 0;
-      for (i64 l = 0; l < k; ++l) d[i] += f32(a[a_first + i / n * k + l]) * f32(b[b_first + i % n * k + l]);
+      for (i64 l = 0; l < k; ++l)
+        d[i] += f32(a[a_first + i / n * (k + gap) + l]) * f32(b[b_first + i % n * (k + gap) + l]);
     }
   }
 };
@@ -134,22 +135,28 @@ template <class Target> void expect_several_problems() {
         });
   }
 
-  const std::vector<std::array<i64, 3>> sizes{{16, 16, 0},  {16, 16, 8}, {0, 16, 8},
-                                              {130, 3, 77}, {16, 16, 0}, {7, 140, 64}};
+  // Enough to be passed several at a time. Every eighth is aligned, and has aligned rows.
+  std::vector<std::array<i64, 3>> sizes{{130, 7, 200}, {16, 16, 8}, {0, 16, 8},
+                                        {130, 3, 77},  {16, 16, 0}, {7, 140, 64}};
+  sizes.resize(16, {3, 5, 0});
+  sizes.insert(sizes.end(), {{7, 140, 67}, {1, 1, 1}});
   const auto each = [&](auto visit) {
-    for (i64 i = 0; i < std::ssize(sizes); ++i) visit(sizes[i][0], sizes[i][1], sizes[i][2], 1001 * i);
+    for (i64 i = 0; i < std::ssize(sizes); ++i)
+      visit(sizes[i][0], sizes[i][1], sizes[i][2], 1001 * i, i % 8 == 0 ? -sizes[i][2] & 7 : 0);
   };
   expect(
       [&](const buffer<f32>& d) {
         std::vector<gemm<f16, f32>> list;
-        each([&](i64 m, i64 n, i64 k, i64 at) {
-          list.push_back({{a.data() + at, m, k}, {b.data() + at, k, n}, {d.data() + at, m, n}});
+        each([&](i64 m, i64 n, i64 k, i64 at, i64 gap) {
+          list.push_back({{a.data() + at, m, k, k + gap}, {b.data() + at, k, n, k + gap}, {d.data() + at, m, n}});
         });
         const buffer<gemm<f16, f32>> problems(gpu, list);
         launch(gpu, gemm_list<gemm<f16, f32>>{problems.data(), std::ssize(list)});
         gpu.synchronize();
       },
-      [&](f32* d) { each([&](i64 m, i64 n, i64 k, i64 at) { host.multiply(d + at, m, n, k, at, at); }); });
+      [&](f32* d) {
+        each([&](i64 m, i64 n, i64 k, i64 at, i64 gap) { host.multiply(d + at, m, n, k, at, at, gap); });
+      });
 
   const buffer<f32> d(gpu, 100);
   EXPECT_THROW(launch(gpu,

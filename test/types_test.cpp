@@ -154,12 +154,12 @@ TYPED_TEST(Types, Int4Weights) {
   if constexpr (is_one_of<TypeParam>("gfx950", "gfx1201")) expect_int4<TypeParam, f16, 32>(large_pipeline{});
 }
 
-template <class Target, class In, class Pipeline> void expect_mx() {
+template <class Target, class In, class Pipeline> void expect_mx(i64 m = 70, i64 depth = 330) {
   const device_for<Target> gpu;
-  const exact_matrix<In> a(gpu, 70, 330, integers(-3, 7));
-  const exact_matrix<In, col_major> b(gpu, 330, 150, integers(-4, 9));
-  const exact_matrix<e8m0> rows(gpu, 70, 11, powers_of_two(6));
-  const exact_matrix<e8m0, col_major> cols(gpu, 11, 150, powers_of_two(7));
+  const exact_matrix<In> a(gpu, m, depth, integers(-3, 7));
+  const exact_matrix<In, col_major> b(gpu, depth, 150, integers(-4, 9));
+  const exact_matrix<e8m0> rows(gpu, m, ceil_div<i64>(depth, 32), powers_of_two(6));
+  const exact_matrix<e8m0, col_major> cols(gpu, ceil_div<i64>(depth, 32), 150, powers_of_two(7));
   const auto scale = [&](i64 i, i64 k, i64 j) { return rows.plain(i, k / 32) * cols.plain(k / 32, j); };
   expect_scaled<mx_gemm<In, f32>>(gpu, a, b, Pipeline{}, scale, rows, cols);
 }
@@ -168,6 +168,13 @@ TYPED_TEST(Types, Microscaling) {
   if constexpr (is_one_of<TypeParam>("gfx950", "gfx1201")) expect_mx<TypeParam, e4m3, small_pipeline>();
   if constexpr (is_one_of<TypeParam>("gfx950", "gfx942")) expect_mx<TypeParam, packed<e2m1>, small_pipeline>();
   if constexpr (TypeParam::name == "gfx950") expect_mx<TypeParam, e5m2, large_pipeline>();
+}
+
+TYPED_TEST(Types, MicroscalingWidensFirst) {
+  using In = std::conditional_t<TypeParam::name == "gfx1201", e4m3, packed<e2m1>>;
+  if constexpr (is_one_of<TypeParam>("gfx942", "gfx1201"))
+    for (const auto& [m, k] : {std::pair{70, 330}, {70, 512}, {70, 0}, {3, 330}})
+      expect_mx<TypeParam, In, default_pipeline>(m, k);
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include <tile/kernel/fused_gemm.hpp>
 #include <tile/kernel/gemm.hpp>
 #include <tile/kernel/moe.hpp>
+#include <tile/kernel/mx_gemm.hpp>
 #include <tile/kernel/norm.hpp>
 #include <tile/kernel/quantized_gemm.hpp>
 #include <tile/kernel/several_gemms.hpp>

@@ -56,7 +56,7 @@ TILE_RULE(prologue_sees_no_padding,
 TILE_RULE(copy_fills_wave, "Use a larger k or a coarser mapping: a piece is too small to fill a wave's copy into LDS.");
 TILE_RULE(splits_k, "Use tile_per_block or persistent: this kernel cannot be split along K.");
 TILE_RULE(is_hopper, "Use another pipeline, or device_for<sm_90a>: tma_pipeline runs only on sm_90a.");
-TILE_RULE(described_on_host, "Use async_copy: TMA needs its operands described on the host.");
+TILE_RULE(described_on_host, "Use async_copy, or for a list here: layout rc, no cluster, and m and n in 32s.");
 TILE_RULE(cluster_in_range, "Give a cluster 1, 2 or 4 blocks.");
 TILE_RULE(teams_in_range, "Make teams 1 or 2.");
 TILE_RULE(wgmma_has_types, "Use another pipeline: wgmma takes f16, bf16, i8, e4m3 and e5m2.");

@@ -40,6 +40,14 @@ template <class A, class Out = bf16, class B = A> struct scaled_gemm {
   }
 };
 
+namespace detail {
+
+template <class Tile> struct both_scales {
+  Tile of_rows, of_cols;
+};
+
+}  // namespace detail
+
 // fp8 with a scale for every 1 x 128 of A and every 128 x 128 of B.
 template <class A, class Out = bf16, class B = A> struct block_scaled_gemm {
   static_assert(!is_integer<A>, "Block scales need a sum of floats: use an fp8 type.");
@@ -56,9 +64,14 @@ template <class A, class Out = bf16, class B = A> struct block_scaled_gemm {
 
   TILE_FN void run(auto& block) const {
     auto sum = block.accumulator();
-    const auto at = block.sum_place();
-    block.for_each_slice([&](const auto& a_slice, const auto& b_slice, i64 k) {
-      mma(sum, a_slice, b_slice, at.per_row(a_scales, k / side), at.template per_col<side>(b_scales, k / side));
+    const auto rows = block.sum_place().template reader<1, 0>(a_scales);
+    const auto cols = block.sum_place().template reader<0, side>(b_scales);
+    const auto fetch = [&](i64 k) {
+      const u32 group = lesser<u32>(static_cast<u64>(k) / side, a_scales.cols - 1);
+      return detail::both_scales<decltype(rows.read(0, 0))>{rows.read(0, group), cols.read(group, 0)};
+    };
+    block.for_each_slice(fetch, [&](const auto& a_slice, const auto& b_slice, const auto& scales) {
+      mma(sum, a_slice, b_slice, scales.of_rows, scales.of_cols);
     });
     block.finish(sum, [&](const auto& piece, auto place) { place.store(d, cast<Out>(piece)); });
   }
@@ -95,35 +108,6 @@ template <class In, class Out = In, int Group = 128> struct int4_gemm {
   void check() const {
     check_result("d", d, feed());
     check_scales("b_scales", b_scales, ceil_div<i64>(a.cols, Group), b.cols);
-  }
-};
-
-// The Open Compute microscaling formats: a power of two for every 32 k. In is e4m3, e5m2 or packed<e2m1>.
-// gfx950 has instructions for this. Other targets scale the operands in bf16.
-template <class In, class Out = bf16> struct mx_gemm {
-  static constexpr bool can_split_k = true;
-
-  matrix<const In> a;
-  matrix<const In, col_major> b;
-  matrix<Out> d;
-  matrix<const e8m0> a_scales;             // M x ceil(K / 32)
-  matrix<const e8m0, col_major> b_scales;  // ceil(K / 32) x N
-
-  constexpr auto feed() const { return product{a, b}.template with<slice_work::microscaling>(); }
-
-  TILE_FN void run(auto& block) const {
-    auto sum = block.accumulator();
-    block.for_each_slice([&](const auto& a_slice, const auto& b_slice, i64 k) {
-      mma(sum, a_slice, b_slice, window(a_scales, {block.origin().row, k}),
-          window(transposed(b_scales), {block.origin().col, k}));
-    });
-    block.finish(sum, [&](const auto& piece, auto place) { place.store(d, cast<Out>(piece)); });
-  }
-
-  void check() const {
-    check_result("d", d, feed());
-    check_scales("a_scales", a_scales, a.rows, ceil_div<i64>(feed().k(), 32));
-    check_scales("b_scales", b_scales, ceil_div<i64>(feed().k(), 32), b.cols);
   }
 };
 

@@ -138,8 +138,8 @@ template <int Spacing, bool HighHalf = false> struct accumulator_packing {
 
 // The mma stage: one instruction for each pair of fragments.
 struct issue_by_rows {
-  template <class Instruction, int M, int N>
-  TILE_FN static void issue(typename Instruction::CVecType (&c)[M][N], const typename Instruction::AVecType (&a)[M],
+  template <class Instruction, class Sum, int M, int N>
+  TILE_FN static void issue(Sum (&c)[M][N], const typename Instruction::AVecType (&a)[M],
                             const typename Instruction::BVecType (&b)[N]) {
     TILE_UNROLL
     for (int m = 0; m < M; ++m) {

@@ -87,6 +87,14 @@ template <class Engine, class Kernel, bool MaySplit> class block {
     });
   }
 
+  // Calls multiply(a, b, fetch(k)), and fetches a slice early where the pipeline has the registers. k may be beyond K.
+  template <class Fetch, class Multiply> TILE_FN void for_each_slice(Fetch fetch, Multiply multiply) {
+    if constexpr (requires { engine_.for_each_slice(fetch, multiply); })
+      engine_.for_each_slice(fetch, multiply);
+    else
+      for_each_slice([&](const auto& a, const auto& b, i64 k) { TILE_INLINE_CALL multiply(a, b, fetch(k)); });
+  }
+
   // The plain product: an accumulator to which every slice has been added.
   TILE_FN accumulator_type multiply() {
     accumulator_type sum;

@@ -30,6 +30,7 @@ struct problem_traits {
   operand_traits a, b;
   i64 k, count;
   f32 epilogue_cost = 1;
+  int sum_bytes = 4;
 };
 
 // An H100's.
@@ -78,8 +79,8 @@ class cost_model {
     const f32 stored = lesser<i64>(problem.a.size, pipeline.tile.row) * pipeline.tile.col;
     epilogue_us_ = (tile_us + stored * (2 + 1.52F * misalignment_of(2 * problem.b.size)) / store_bytes_per_us) *
                    problem.epilogue_cost * pipeline.epilogue_cost;
-    part_epilogue_us_ = tile_us + stored * 4 / store_bytes_per_us;
-    part_us_ = 4 * results / down / across / part_bytes_per_us;
+    part_epilogue_us_ = tile_us + stored * problem.sum_bytes / store_bytes_per_us;
+    part_us_ = problem.sum_bytes * results / down / across / part_bytes_per_us;
     memory_us_ = ((problem.a.size * problem.a.bytes + problem.b.size * problem.b.bytes) * problem.k + 2 * results) *
                  problem.count / machine.memory_bytes_per_us;
     sustained_us_ = 2 * results * problem.k * problem.count /
@@ -199,7 +200,10 @@ template <class Kernel> problem_traits traits_of(const Kernel& kernel) {
   const i64 rows = sizes_of<Kernel> == sizes::uniform ? feed.a.rows : ceil_div(feed.a.rows, greater<i64>(count, 1));
   return {traits_of_operand<typename feed_type::left_type, feed_type::left_order>(feed.a, rows),
           traits_of_operand<typename feed_type::right_type, feed_type::right_order>(feed.right(), feed.b.cols),
-          feed.k(), count, epilogue_cost_of<Kernel>};
+          feed.k(),
+          count,
+          epilogue_cost_of<Kernel>,
+          sizeof(sum_type<typename feed_type::left_type>)};
 }
 
 }  // namespace tile

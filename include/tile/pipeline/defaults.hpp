@@ -30,6 +30,10 @@ using medium_staged =
     register_staged<staged_shape<Feed>(bits_of<typename Feed::left_type> == 64 ? 64 : 128, 128, 2, 4)>;
 
 #ifdef TILE_BACKEND_CUDA
+template <class Kernel, class Feed = feed_of<Kernel>>
+concept is_plain_product = Feed::is_two_matrices && !Feed::changes_a && !Feed::changes_b &&
+                           sizes_of<Kernel> == sizes::uniform && epilogue_cost_of<Kernel> <= 1;
+
 // Bands of 2048 rows keep the tiles that run together about square.
 template <u32 Rows> struct hopper_policies : default_policies {
   using tile_order = banded_order<2048 / greater(Rows, 128U)>;
@@ -119,7 +123,12 @@ template <class Target, class Kernel> constexpr auto default_pipelines() {
   using A = typename feed::left_type;
   using B = typename feed::right_type;
   if constexpr (sizes_of<Kernel> == sizes::all_on_device) {
-    return type_list<medium_staged<feed>>{};
+#ifdef TILE_BACKEND_CUDA
+    if constexpr (std::is_same_v<Target, sm_90a> && bits_of<A> == 16 && copies_without_maps<feed>)
+      return type_list<hopper<feed, 128, 128, 4, 1, tma_options{.teams = 2}>>{};
+    else
+#endif
+      return type_list<medium_staged<feed>>{};
 #ifdef TILE_BACKEND_CUDA
   } else if constexpr (std::is_same_v<Target, sm_90a> && std::is_same_v<B, i4>) {
     return type_list<hopper<feed, 128, 128, 1, 8, tma_options{}>, hopper<feed, 16, 128, 1, 8, tma_options{.stages = 4}>,
@@ -133,6 +142,11 @@ template <class Target, class Kernel> constexpr auto default_pipelines() {
   } else if constexpr (std::is_same_v<Target, sm_90a> && arch::wgmma_types<A, B> &&
                        feed::work != slice_work::microscaling) {
     return hopper_pipelines<feed, (epilogue_cost_of<Kernel> > 2)>();
+  } else if constexpr (std::is_same_v<Target, sm_90a> && bits_of<A> >= 32 && is_plain_product<Kernel>) {
+    if constexpr (bits_of<A> == 64)
+      return type_list<async_copy<tile_shape{64, 128, 16, 2, 2}>, async_copy<tile_shape{32, 64, 16, 2, 2}, 4>>{};
+    else
+      return type_list<medium_staged<feed>, async_copy<staged_shape<feed>(64, 64, 2, 2)>>{};
   } else if constexpr (bits_of<A> == 16 && feed::is_two_matrices && !feed::changes_a && !feed::changes_b) {
     return type_list<async_copy<staged_shape<feed>(128, 256, 2, 4), 4>, small_staged<feed>>{};
   } else {

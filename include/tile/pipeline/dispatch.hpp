@@ -11,7 +11,7 @@ template <class Pipeline> struct well_scheduled {
   // A loop over tiles would cost the largest staged pipelines their last registers.
   template <class Kernel>
   static constexpr bool may_split =
-      splits_along_k<Kernel> && (Pipeline::is_persistent || Pipeline::shape.m * Pipeline::shape.n <= 64 * 128);
+      splits_along_k<Kernel> && (Pipeline::is_persistent || sum_words<feed_of<Kernel>>(Pipeline::shape) <= 64 * 128);
 
   template <class Target, class Kernel> static constexpr rule why_invalid() {
     return why_launch_is_invalid<Target, Kernel, Pipeline>();
@@ -74,6 +74,10 @@ pipeline_choice fastest(const Context& context, const Kernel& kernel, type_list<
   return {best, all[best].workers};
 }
 
+// A kernel may offer another that gives the same result sooner on a target.
+template <class Kernel, class Target>
+concept has_stand_in = requires(const Kernel& kernel) { kernel.template stand_in<Target>(); };
+
 struct default_pipeline {
   // A feed that is no product brings its pipeline with it.
   template <class Target, class Context, class Kernel, class Own = typename feed_of<Kernel>::own_pipeline>
@@ -81,8 +85,13 @@ struct default_pipeline {
     Own::template launch<Target>(context, kernel);
   }
 
+  template <class Target, class Context, has_stand_in<Target> Kernel>
+  static void launch(Context& context, const Kernel& kernel) {
+    launch<Target>(context, kernel.template stand_in<Target>());
+  }
+
   template <class Target, class Context, class Kernel>
-    requires(!requires { typename feed_of<Kernel>::own_pipeline; })
+    requires(!requires { typename feed_of<Kernel>::own_pipeline; } && !has_stand_in<Kernel, Target>)
   static void launch(Context& context, const Kernel& kernel) {
     pipeline_choice choice = fastest<Target>(context, kernel, default_pipelines<Target, Kernel>{});
     arch::for_each_type(default_pipelines<Target, Kernel>{},

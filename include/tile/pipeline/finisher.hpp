@@ -19,7 +19,7 @@ template <class Patch> struct finishing_block {
   TILE_FN done multiply() const { return {}; }
   TILE_FN tile_place<direct_access, Patch> sum_place() const { return {{}, corner}; }
   template <class Source> TILE_FN void prefetch(const Source& /*from*/) const {}
-  template <class Multiply> TILE_FN void for_each_slice(Multiply /*done*/) const {}
+  template <class... Functions> TILE_FN void for_each_slice(Functions... /*done*/) const {}
 
   template <class Epilogue> TILE_FN void finish(done /*sum*/, Epilogue epilogue) const {
     TILE_INLINE_CALL epilogue(sum, sum_place());

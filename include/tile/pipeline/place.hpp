@@ -89,6 +89,12 @@ template <class Access, class Tile> struct tile_place {
       return load_broadcast<target_type, Tile::layout, coord{0, Group}>(from, {row, origin.col});
   }
 
+  // For a loop that loads such values again and again: one for every Rows x Cols, where 0 means all.
+  template <int Rows, int Cols, class T, order Order> TILE_FN auto reader(const matrix<T, Order>& from) const {
+    return broadcast_reader<target_type, Tile::layout, coord{Rows, Cols}, T, Order>(
+        from, {Rows == 0 ? 0 : origin.row, Cols == 0 ? 0 : origin.col});
+  }
+
   // A column vector for these rows, with one value everywhere.
   template <class T> TILE_FN static auto each_row(T value) {
     register_tile<target_type, T, one_per_row(Tile::layout)> values{};

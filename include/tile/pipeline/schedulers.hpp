@@ -145,7 +145,7 @@ TILE_FN void skip_groups(const work_plan& plan, const Kernel& kernel, u32& group
       rows += feed.a.rows;
       tiles += feed.grid(plan.tile_size).count();
     }
-    if (tile < tiles || first_row + rows > kernel.feed().a.rows) return;
+    if (tile < tiles || (sizes_of<Kernel> == sizes::rows_on_device && first_row + rows > kernel.feed().a.rows)) return;
     tile -= tiles;
     first_row += rows;
   }
@@ -157,8 +157,12 @@ TILE_FN void for_each_item_sized_on_device(const work_plan& plan, const Kernel& 
   i64 first_row = 0;
   u32 tile = block;
   for (u32 problem = 0; problem < kernel.batch().count; ++problem) {
-    if constexpr (sizes_of<Kernel> == sizes::rows_on_device)
-      if (problem % groups_at_once == 0) skip_groups(plan, kernel, problem, first_row, tile);
+    if (problem % groups_at_once == 0) skip_groups(plan, kernel, problem, first_row, tile);
+    if constexpr (sizes_of<Kernel> == sizes::all_on_device) {
+      // Or clang keeps these in vector registers, and then fails to bring the operands' addresses into scalar ones.
+      problem = Target::uniform(problem);
+      tile = Target::uniform(tile);
+    }
     const auto feed = kernel.problem(problem, first_row).feed();
     const tile_grid grid = feed.grid(plan.tile_size);
     for (; tile < grid.count(); tile += plan.blocks) TILE_INLINE_CALL

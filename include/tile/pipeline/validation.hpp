@@ -17,6 +17,11 @@ template <class Target, class Feed> constexpr rule why_types_are_invalid() {
                                                                                                : rules::same_types;
 }
 
+// The registers that a block's sum takes, over all lanes.
+template <class Feed> constexpr int sum_words(tile_shape shape) {
+  return shape.m * shape.n * (bits_of<sum_type<typename Feed::left_type>> / 32);
+}
+
 // The LDS that the operands' buffers take, in a block of these many copies of the shape.
 template <class Feed> constexpr i64 staged_lds_bytes(tile_shape shape, int buffers, coord copies = {1, 1}) {
   return i64{buffers} * shape.k *
@@ -60,7 +65,7 @@ constexpr i64 registers_needed(tile_shape shape, const schedule_needs& needs, co
   constexpr int a_bits = bits_of<typename Feed::left_type>;
   constexpr int b_bits = bits_of<typename Feed::right_type>;
   const int threads = shape.waves() * Target::wave_size;
-  const i64 sum = shape.m * shape.n / threads * (bits_of<sum_type<typename Feed::left_type>> / 32);
+  const i64 sum = sum_words<Feed>(shape) / threads;
   const i64 slice = (shape.m / (shape.waves_m * instruction.m) * Pre::outer(instruction.a).register_count() * a_bits +
                      shape.n / (shape.waves_n * instruction.n) * Pre::outer(instruction.b).register_count() * b_bits) /
                     32;

@@ -4,7 +4,7 @@
 #include <tile/pipeline/hopper/image_patches.hpp>
 #include <tile/pipeline/hopper/ring_cursor.hpp>
 #include <tile/pipeline/hopper/staged_store.hpp>
-#include <tile/pipeline/hopper/swizzled_gather.hpp>
+#include <tile/pipeline/hopper/swizzled_lines.hpp>
 #include <tile/pipeline/hopper/tma_validation.hpp>
 #include <tile/pipeline/hopper/warpgroup_mma.hpp>
 #include <tile/pipeline/schedulers.hpp>
@@ -143,6 +143,19 @@ template <class Target, class Feed, tile_shape Shape, tma_options Options> class
     }
   }
 
+  // The same for two matrices that the host knows nothing of.
+  TILE_DEVICE void produce_both(const Feed& feed, const work_item& item) {
+    const swizzled_lines<Shape.m, A> a(feed.left(), i64{item.tile.row} * Shape.m);
+    const swizzled_lines<Shape.n, B> b(feed.right(), i64{item.tile.col} * Shape.n);
+    for (int step = 0; step < item.steps; ++step, at_.advance()) {
+      at_.empty().wait(at_.parity ^ 1U);
+      at_.full().arrive_if(Target::thread_index() == consumers);
+      a.copy(i64{step} * Shape.k, buffer());
+      b.copy(i64{step} * Shape.k, buffer() + left_bytes);
+      at_.full().arrive_after_copies();
+    }
+  }
+
   TILE_DEVICE void start_consuming(bool gathers) {
     gathers_ = gathers;
     if (Options.teams > 1 && team() == 1) arch::pass<consumers>(turn_barrier(0));
@@ -166,7 +179,7 @@ template <class Target, class Feed, tile_shape Shape, tma_options Options> class
       const left a = left::at(buffer() + (composed::swapped ? 0 : mine));
       const right b = right::at(buffer() + left_bytes + (composed::swapped ? mine : 0));
       at_.full().wait(at_.parity);
-      if (Feed::a_is_view && gathers_) arch::fence_for_wgmma();
+      if (gathers_) arch::fence_for_wgmma();
       const i64 k = i64{first_step_ + step} * Shape.k;
       if constexpr (composed::has_weights) {
         using weights = typename composed::weights;
@@ -194,6 +207,17 @@ template <class Target, class Feed, tile_shape Shape, tma_options Options> class
       arch::wgmma_wait<0>();
       if (steps_ > 0) release(previous);
     }
+  }
+
+  template <class Fetch, class Multiply> TILE_DEVICE void for_each_slice(Fetch fetch, Multiply multiply) {
+    constexpr int slice_k = composed::has_weights ? composed::weights::slice_k : Shape.k;
+    decltype(fetch(0)) next{};
+    if (steps_ > 0) next = fetch(i64{first_step_} * Shape.k);
+    for_each_slice([&](const auto& a, const auto& b, i64 k) {
+      const auto current = next;
+      next = fetch(k + slice_k);
+      TILE_INLINE_CALL multiply(a, b, current);
+    });
   }
 
   // A swapped result has few rows, and goes out as it lies.

@@ -20,8 +20,9 @@ template <class ShapeConstant, class OptionsConstant, class Policies> struct pro
       options.cluster_n,  options.teams};
 
   template <class Target, class Kernel> static constexpr rule why_invalid() {
-    return sizes_of<Kernel> == sizes::all_on_device ? rules::described_on_host
-                                                    : tile::why_invalid<Target, feed_of<Kernel>>(config);
+    const bool can_copy = copies_without_maps<feed_of<Kernel>> && cluster == 1 && shape.m % 32 == 0;
+    return sizes_of<Kernel> == sizes::all_on_device && !can_copy ? rules::described_on_host
+                                                                 : tile::why_invalid<Target, feed_of<Kernel>>(config);
   }
 
   // To the schedulers, a cluster is one block with a larger tile.
@@ -53,7 +54,8 @@ template <class ShapeConstant, class OptionsConstant, class Policies> struct pro
     using engine = tma_engine<Target, feed_of<Kernel>, shape, options>;
     // With more than one consumer warpgroup, the producer has a warpgroup too, and gives them most of its registers.
     static constexpr bool moves_registers = engine::consumers > arch::warpgroup_threads;
-    static constexpr bool may_gather = feed_of<Kernel>::a_is_view && !feed_of<Kernel>::changes_a;
+    static constexpr bool has_no_maps = sizes_of<Kernel> == sizes::all_on_device;
+    static constexpr bool may_gather = has_no_maps || (feed_of<Kernel>::a_is_view && !feed_of<Kernel>::changes_a);
     static constexpr int threads =
         engine::consumers + (moves_registers || may_gather ? arch::warpgroup_threads : Target::wave_size);
     static constexpr int lds_bytes = engine::lds_bytes;
@@ -84,7 +86,11 @@ template <class ShapeConstant, class OptionsConstant, class Policies> struct pro
         if constexpr (may_gather) {
           if (gathers())
             for_each([&](const work_item& item) {
-              mine.produce(operands, item, problem_of(kernel, item.problem, item.first_row).feed().a);
+              const auto feed = problem_of(kernel, item.problem, item.first_row).feed();
+              if constexpr (has_no_maps)
+                mine.produce_both(feed, item);
+              else
+                mine.produce(operands, item, feed.a);
             });
           arch::wait_for_all_copies();
         }
@@ -109,7 +115,7 @@ template <class ShapeConstant, class OptionsConstant, class Policies> struct pro
       if constexpr (cluster > 1) sync_all();
     }
 
-    TILE_DEVICE bool gathers() const { return may_gather && operands.gathers_a; }
+    TILE_DEVICE bool gathers() const { return has_no_maps || (may_gather && operands.gathers_a); }
 
     TILE_DEVICE static void sync_all() {
       if constexpr (cluster > 1)
@@ -143,7 +149,8 @@ template <class ShapeConstant, class OptionsConstant, class Policies> struct pro
     run_plan<Target, typename Policies::tile_order, shape.n, shape.waves_n, Scheduler::splits>(
         context, kernel, plan, [&] {
           program<Target, Kernel, Scheduler> work{{}, kernel, plan};
-          if (plan.steps > 0) describe_operands<Target>(context, work);
+          if constexpr (sizes_of<Kernel> != sizes::all_on_device)
+            if (plan.steps > 0) describe_operands<Target>(context, work);
           context.run(work, plan.blocks * cluster);
         });
   }

@@ -31,6 +31,12 @@ struct boxed_operand {
   }
 };
 
+// Whether the producers can fill the ring themselves, where the host cannot describe the operands to TMA.
+template <class Feed>
+concept copies_without_maps =
+    Feed::is_two_matrices && Feed::left_order == row_major && Feed::right_order == row_major &&
+    arch::wgmma_types<typename Feed::left_type, typename Feed::right_type>;
+
 struct ring_sizes {
   boxed_operand left, right;
   int stage_bytes;

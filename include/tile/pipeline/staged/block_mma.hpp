@@ -1,9 +1,8 @@
 // A block's product, composed of one instruction, the stages around it and a distribution policy.
 #pragma once
 
-#include <tile/op/arithmetic.hpp>
-#include <tile/op/broadcast.hpp>
-#include <tile/op/math.hpp>
+#include <arch/core/carried.hpp>
+#include <tile/op/microscale.hpp>
 #include <tile/pipeline/staged/instruction_choice.hpp>
 #include <tile/pipeline/staged/policies.hpp>
 
@@ -116,7 +115,7 @@ struct block_mma {
         }
         TILE_UNROLL
         for (int i = 0; i < repeats_n * c_vector::size; ++i) {
-          c_vector& sum = sums_[m][i / c_vector::size];
+          auto& sum = sums_[m][i / c_vector::size];
           const int e = i % c_vector::size;
           const int at = m * repeats_n * c_vector::size + i;
           sum.set(e, sum[e] + products[0][i / c_vector::size][e] * (scales.values[at] * ... * more.values[at]));
@@ -142,7 +141,7 @@ struct block_mma {
                                           vector<e8m0, 4>{{a_bytes.field(m)}}, vector<e8m0, 4>{{b_bytes.field(n)}});
         }
       } else {
-        add_product(scaled(left, a_scales), scaled(right, b_scales));
+        add_product(microscaled(left, a_scales), microscaled(right, b_scales));
       }
     }
 
@@ -150,7 +149,7 @@ struct block_mma {
       const auto each = broadcast<scale_tile::layout>(factors).values;
       TILE_UNROLL
       for (int i = 0; i < scale_tile::size; ++i) {
-        c_vector& sum = sums_[i / c_vector::size / repeats_n][i / c_vector::size % repeats_n];
+        auto& sum = sums_[i / c_vector::size / repeats_n][i / c_vector::size % repeats_n];
         sum.set(i % c_vector::size, sum[i % c_vector::size] * each[i]);
       }
     }
@@ -161,8 +160,9 @@ struct block_mma {
       result tile{};
       TILE_UNROLL
       for (int i = 0; i < repeats_m * repeats_n; ++i)
-        tile.values.set_run(
-            i, post::template apply<result_fragment>(fragment{sums_[i / repeats_n][i % repeats_n]}).values);
+        tile.values.set_run(i, post::template apply<result_fragment>(
+                                   fragment{static_cast<c_vector>(sums_[i / repeats_n][i % repeats_n])})
+                                   .values);
       return tile;
     }
 
@@ -200,12 +200,7 @@ struct block_mma {
       return bytes;
     }
 
-    template <class Slice, class Window> TILE_FN static auto scaled(const Slice& slice, const Window& scales) {
-      return fast::rounded<bf16>(cast<f32>(slice) * cast<f32>(load_broadcast<Target, Slice::layout, coord{1, 32}>(
-                                                        scales.view, scales.origin)));
-    }
-
-    c_vector sums_[repeats_m][repeats_n]{};
+    arch::carried<c_vector> sums_[repeats_m][repeats_n]{};
   };
 };
 

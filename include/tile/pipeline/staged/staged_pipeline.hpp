@@ -30,7 +30,7 @@ template <class ShapeConstant, class Schedule, class Policies> struct staged_pip
 
   template <class Target, class Feed> static constexpr pipeline_traits traits() {
     // Small tiles leave registers for more waves on each compute unit.
-    constexpr int resident_waves = shape.m * shape.n <= 32 * shape.waves() * Target::wave_size ? 16 : 8;
+    constexpr int resident_waves = sum_words<Feed>(shape) <= 32 * shape.waves() * Target::wave_size ? 16 : 8;
     constexpr int resident =
         lesser(resident_waves / shape.waves(), Target::lds_bytes / greater(lds_bytes_for<Feed>({1, 1}), 1));
     return {.tile = {shape.m, shape.n},
@@ -41,7 +41,7 @@ template <class ShapeConstant, class Schedule, class Policies> struct staged_pip
             .blocks_per_unit = greater(resident, 1),
             .misalignment_cost = 0.5F,
             .flop_per_us =
-                3.5e6F * 16 / bits_of<typename Feed::left_type> / (bits_of<typename Feed::left_type> > 16 ? 4 : 1)};
+                bits_of<typename Feed::left_type> > 16 ? 4.4e5F : 3.5e6F * 16 / bits_of<typename Feed::left_type>};
   }
 
   template <class Target, class Kernel, class Scheduler, int MostCopies, loops Loops> struct program {

@@ -48,7 +48,7 @@ TYPED_TEST(Arithmetic, TransposesBetweenUnalignedMatrices) {
     const buffer from(gpu, table_of<T>(45, 131, scrambled));
     const buffer<T> to(gpu, from.size());
     launch(gpu, turn_over<T>{from.view(45, 131), to.template view<col_major>(45, 131)});
-    EXPECT_EQ(to.download(gpu), table_of<T>(131, 45, [](int row, int col) { return scrambled(col, row); }));
+    EXPECT_EQ(to.download(gpu), table_of<T>(131, 45, [](int j, int i) { return scrambled(i, j); }));
   };
   expect(i8{});
   expect(f32{});

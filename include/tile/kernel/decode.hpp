@@ -154,6 +154,7 @@ template <class T> struct decode_merge {
     auto total = block.filled(0.0F);
     auto sum = total;
     for (int first = 0; first < splits; first += batch) {
+      const auto old_top = top;
       decltype(top) parts[batch];
       decltype(top) part_logs[batch];
       TILE_UNROLL
@@ -162,9 +163,8 @@ template <class T> struct decode_merge {
         parts[i] = block.load(matrix<const f32>{part_o + split * o.rows * o.cols, o.rows, o.cols});
         part_logs[i] = block.per_row(logs, split);
       }
-      const auto old_top = top;
       TILE_UNROLL
-      for (int i = 0; i < batch; ++i) top = maximum(top, part_logs[i]);
+      for (const auto& part_log : part_logs) top = maximum(top, part_log);
       const auto shrink = fast::exp(old_top - top);
       total = total * shrink;
       sum = sum * shrink;

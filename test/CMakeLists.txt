@@ -23,6 +23,9 @@ function(add_test_program name)
   target_link_libraries(${name} PRIVATE GTest::gtest_main)
   wavetile_kernels(${name} ${ARGN})
   add_dependencies(tests ${name})
+  if(WAVETILE_BACKEND STREQUAL "emu")
+    target_compile_options(${name} PRIVATE -O1) # compiling takes far longer than running
+  endif()
 endfunction()
 
 # Typed over the targets, and run once for each.
@@ -65,8 +68,9 @@ set_target_properties(pipeline_test PROPERTIES CUDA_COMPILER_LAUNCHER "")
 add_kernel_test(scheduler_test)
 add_kernel_test(types_test)
 add_kernel_test(arithmetic_test)
-add_kernel_test(fused_test)
-add_kernel_test(attention_test)
+# The examples run these on every target. gfx90a has nothing here that gfx908 or gfx942 lacks.
+add_kernel_test(fused_test gfx942 gfx908 gfx950 gfx1100 gfx1201 sm_)
+add_kernel_test(attention_test gfx942 gfx908 gfx950 gfx1100 gfx1201 sm_)
 # Beyond what other tests cover, these depend only on the wave size and the vendor.
 add_kernel_test(rows_test gfx942 gfx1100 sm_90a)
 add_kernel_test(moe_test gfx942 gfx1100 sm_90a)

@@ -1,6 +1,6 @@
 # The tests of what helps to debug a kernel: printing, pictures, sanitizers, gdb and compile errors.
 
-add_kernel_test(print_test)
+add_kernel_test(print_test gfx942 gfx1100 sm_90a)
 
 if(WAVETILE_BACKEND STREQUAL "emu")
   add_host_test(picture_test)

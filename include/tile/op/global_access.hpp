@@ -67,20 +67,28 @@ TILE_FN void for_each_run(const tile_window<T, row_major>& window, Visit visit) 
   }
 }
 
-// The same for a view, where a run that is not contiguous has to be of one value.
+// The same for a view with whole runs. No branch guards a row's part, so that the runs of a row can share it.
 template <class Target, distribution Layout, int Length, class View, class Visit>
 TILE_FN void for_each_run(const view_window<View>& window, Visit visit) {
   const View& view = window.view;
   const position first = window.origin + thread_origin<Target, Layout>();
+  if (first.row >= view.rows || first.col >= view.cols) return;
   TILE_UNROLL
   for (int i = 0; i < Layout.register_count() / Length; ++i) {
     const position at = first + coord_at<Layout.registers>(i * Length);
-    const bool is_inside = at.row < view.rows && at.col < view.cols;
-    auto* const data = is_inside ? view.address(view.row_part(at.row), view.col_part(at.col)) : nullptr;
-    const int count = data != nullptr ? static_cast<int>(lesser<i64>(view.cols - at.col, Length)) : 0;
+    auto* const data =
+        view.address(view.row_part(lesser(at.row, view.rows - 1)), view.col_part(at.col < view.cols ? at.col : 0));
+    const bool is_inside = at.row < view.rows && at.col < view.cols && data != nullptr;
     TILE_TRACE(call_site{}, traced(at, window.origin));
-    TILE_INLINE_CALL visit(i, data, count, count == Length);
+    if (is_inside) TILE_INLINE_CALL
+      visit(i, data, Length, true);
   }
+}
+
+template <distribution Layout, int Length, class View> TILE_FN bool shows_whole_runs(const view_window<View>& window) {
+  const View& view = window.view;
+  return view.has_runs(Length) && window.origin.col % Length == 0 &&
+         (view.cols % Length == 0 || window.origin.col + Layout.cols() <= view.cols);
 }
 
 template <class T> constexpr int global_run(const distribution& layout) {
@@ -203,8 +211,7 @@ template <class Target, distribution Layout, class View, class T = typename View
 TILE_FN register_tile<Target, T, Layout> load(const view_window<View>& from, call_site site = {}) {
   TILE_TRACE(site);
   constexpr int length = detail::global_run<T>(Layout);
-  if (from.view.has_runs(length) && from.origin.col % length == 0)
-    return detail::load_runs<Target, Layout, T, length>(from);
+  if (detail::shows_whole_runs<Layout, length>(from)) return detail::load_runs<Target, Layout, T, length>(from);
   register_tile<Target, T, columns_first(Layout, length)> tile{};
   TILE_UNROLL
   for (int i = 0; i < tile.size / length; ++i)
@@ -219,7 +226,7 @@ TILE_FN void store(const view_window<View>& to, const register_tile<Target, T, L
   static_cast<void>(enforce<is_cast, rules::stores_own_type.id>{});
   if constexpr (is_cast) {
     constexpr int length = detail::global_run<T>(Layout);
-    if (to.view.has_runs(length) && to.origin.col % length == 0) return detail::store_runs<length>(to, tile);
+    if (detail::shows_whole_runs<Layout, length>(to)) return detail::store_runs<length>(to, tile);
     const auto ordered = convert<columns_first(Layout, length)>(tile);
     TILE_UNROLL
     for (int i = 0; i < tile.size / length; ++i)

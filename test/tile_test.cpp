@@ -105,6 +105,9 @@ template <class Target, class From, class To> void expect_every_pattern_widened(
 
 TYPED_TEST(Tiles, CastWidensEveryPatternExactly) {
   expect_every_pattern_widened<TypeParam, e4m3, bf16>();
+  expect_every_pattern_widened<TypeParam, e4m3, f16>();
+  expect_every_pattern_widened<TypeParam, e5m2, f16>();
+  expect_every_pattern_widened<TypeParam, e2m1, f16>();
   expect_every_pattern_widened<TypeParam, e4m3fnuz, f16>();
   expect_every_pattern_widened<TypeParam, e5m2, bf16>();
   expect_every_pattern_widened<TypeParam, e2m1, f32>();

@@ -15,14 +15,6 @@ template <class Half> inline constexpr bool converts_in_hardware = std::is_same_
 
 TILE_FN u32 high_halves(u32 low, u32 high) { return permute_bytes(low, high, 2, 3, 6, 7); }
 
-// For values that Half holds exactly.
-template <class Half> TILE_FN u32 exact_pair(f32 low, f32 high) {
-  if constexpr (std::is_same_v<Half, bf16>)
-    return high_halves(bit_cast<u32>(low), bit_cast<u32>(high));
-  else
-    return narrow_pair<Half>(low, high);
-}
-
 // a * b + c, rounded once where the product is exact in f32.
 template <class Half> TILE_FN u32 fma_pairs(u32 a, u32 b, u32 c) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800

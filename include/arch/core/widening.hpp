@@ -41,8 +41,11 @@ struct float_pair {
   f32 low, high;
 };
 
+// What the f16s of moved_to_f16 are too small by.
+template <class T> inline constexpr int exponent_gap = 15 - static_cast<int>(T::format.bias());
+
 // Values 2 * pair and 2 * pair + 1 of a word.
-template <widens_through_f16 T> TILE_FN float_pair widen_floats(u32 word, u32 pair) {
+template <widens_through_f16 T> TILE_FN u32 moved_to_f16(u32 word, u32 pair) {
   constexpr float_format format = T::format;
   constexpr u32 both = 0x10001;
   constexpr u32 signs = 0x8000 * both;
@@ -58,7 +61,16 @@ template <widens_through_f16 T> TILE_FN float_pair widen_floats(u32 word, u32 pa
     const u32 nans = on_top & signs & ~(magnitudes + (0x8000 - step) * both);
     halves |= nans - (nans >> 6);
   }
-  constexpr f32 scale = power_of_two(15 - static_cast<int>(format.bias()));
+  return halves;
+}
+
+template <widens_through_f16 T> TILE_FN u32 widen_to_f16(u32 word, u32 pair) {
+  return multiply_pairs<f16>(moved_to_f16<T>(word, pair), ((15U + exponent_gap<T>) << 10) * 0x10001);
+}
+
+template <widens_through_f16 T> TILE_FN float_pair widen_floats(u32 word, u32 pair) {
+  constexpr f32 scale = power_of_two(exponent_gap<T>);
+  const u32 halves = moved_to_f16<T>(word, pair);
   return {widen_f16(static_cast<u16>(halves)) * scale, widen_f16(static_cast<u16>(halves >> 16)) * scale};
 }
 

@@ -140,11 +140,13 @@ TILE_FN register_tile<Target, To, Layout> cast(const register_tile<Target, From,
     register_tile<Target, To, Layout> result;
     TILE_UNROLL
     for (int i = 0; i < result.size / 2; ++i) {
-      const auto [low, high] = arch::widen_floats<From>(tile.values.words[i / in_word], i % in_word);
-      if constexpr (to_half)
-        result.values.words[i] = arch::exact_pair<To>(low, high);
+      const u32 word = tile.values.words[i / in_word];
+      if constexpr (std::is_same_v<To, f16>)
+        result.values.words[i] = arch::widen_to_f16<From>(word, i % in_word);
+      else if constexpr (const auto wide = arch::widen_floats<From>(word, i % in_word); to_half)
+        result.values.words[i] = arch::high_halves(bit_cast<u32>(wide.low), bit_cast<u32>(wide.high));
       else
-        result.values.set_run(i, vector<f32, 2>{{bit_cast<u32>(low), bit_cast<u32>(high)}});
+        result.values.set_run(i, vector<f32, 2>{{bit_cast<u32>(wide.low), bit_cast<u32>(wide.high)}});
     }
     return result;
   } else if constexpr (to_half && Layout.register_count() % 2 == 0) {

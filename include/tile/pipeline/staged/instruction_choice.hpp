@@ -51,7 +51,7 @@ concept multiplies =
 
 namespace detail {
 
-// Narrow types that a target lacks are widened, exactly, to the other operand's 16-bit type or to bf16. f32 and f64
+// Narrow types that a target lacks are widened, exactly, to the other operand's 16-bit type if it has one. f32 and f64
 // without an instruction take multiply-adds, never a type of less precision.
 template <class Target, class A, class B, slice_work Work> struct instruction_types {
   using asked = std::conditional_t<Work == slice_work::microscaling, arch::scaled_flags, arch::default_flags>;
@@ -60,7 +60,9 @@ template <class Target, class A, class B, slice_work Work> struct instruction_ty
   static constexpr bool is_valid =
       is_native || (by_lanes ? std::is_same_v<A, B> : !is_integer<A> && (std::is_same_v<A, B> || bits_of<B> < 16));
 
-  using wide = std::conditional_t<std::is_same_v<A, f16>, f16, bf16>;
+  // f16 takes half the work, but not scales, and gfx90a would flush the least e5m2.
+  static constexpr bool fits_f16 = arch::both_of<A, B, e4m3, e4m3fnuz> && Work != slice_work::microscaling;
+  using wide = std::conditional_t<std::is_same_v<A, f16> || fits_f16, f16, bf16>;
   using a = std::conditional_t<is_native, A, wide>;
   using b = std::conditional_t<is_native, B, wide>;
   using flags = std::conditional_t<is_native, asked, arch::default_flags>;

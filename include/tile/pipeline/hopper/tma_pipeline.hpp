@@ -20,7 +20,8 @@ template <class ShapeConstant, class OptionsConstant, class Policies> struct pro
       options.cluster_n,  options.teams};
 
   template <class Target, class Kernel> static constexpr rule why_invalid() {
-    const bool can_copy = copies_without_maps<feed_of<Kernel>> && cluster == 1 && shape.m % 32 == 0;
+    const bool can_copy =
+        copies_without_maps<feed_of<Kernel>> && cluster == 1 && shape.m % 32 == 0 && shape.n % 32 == 0;
     return sizes_of<Kernel> == sizes::all_on_device && !can_copy ? rules::described_on_host
                                                                  : tile::why_invalid<Target, feed_of<Kernel>>(config);
   }

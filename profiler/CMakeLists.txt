@@ -14,7 +14,7 @@ set(gemm_kinds
     "f16 f16 rc,rr,cr,cc all" "bf16 bf16 rc,rr,cr,cc all" "f16 f32 rc,rr,cr,cc two" "bf16 f32 rc,rr,cr,cc two"
     "i8 i32 rc all" "i8 i32 rr,cr,cc small" "e4m3 bf16 rc all" "e4m3 f32 rc small" "e5m2 bf16 rc small" "e5m2 f32 rc small"
     "e4m3fnuz bf16 rc all" "e4m3fnuz f32 rc small" "e5m2fnuz bf16 rc small" "e5m2fnuz f32 rc small"
-    "f32 f32 rc two" "f32 f32 rr,cr,cc small" "f64 f64 rc small" "f64 f32 rc small")
+    "f32 f32 rc two" "f32 f32 rr,cr,cc small" "f64 f64 rc two" "f64 f32 rc small")
 set(WAVETILE_PROFILER_KINDS "." CACHE STRING "A regular expression: only the kinds of GEMM that match are built in")
 list(FILTER gemm_kinds INCLUDE REGEX "${WAVETILE_PROFILER_KINDS}")
 
@@ -45,10 +45,16 @@ function(add_profiler_kernels backend files)
   target_link_libraries(tile-profiler PRIVATE ${library})
 endfunction()
 
+cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+set(files 8)
+if(cores LESS_EQUAL 4)
+  set(files 4)
+endif()
+
 if(WAVETILE_BACKEND STREQUAL "emu")
-  add_profiler_kernels(emu 8)
+  add_profiler_kernels(emu ${files})
 else()
-  add_profiler_kernels(gpu 8)
+  add_profiler_kernels(gpu ${files})
   if(TARGET Boost::context)
     # Enough of the emulator to run where the GPU is missing.
     add_profiler_kernels(emu 2 BACKEND emu TARGETS gfx942)

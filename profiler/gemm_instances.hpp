@@ -75,20 +75,24 @@ template <class In, class Out, layout Layout, configs Built, class Device = devi
     return found;
   }
 
+  template <class... Pipelines> static constexpr int count_of(type_list<Pipelines...> /*list*/) {
+    return sizeof...(Pipelines);
+  }
+
   template <class Target, class Large, class Small, class... Others>
   static auto built(type_list<Large, Small, Others...> all) {
     // nvcc is the slowest compiler and Hopper has the most pipelines, so NVIDIA gets fewer in the rarer layouts.
     constexpr bool is_thinned = Target::name.starts_with("sm_") && Layout != layout::rc;
+    constexpr bool is_one_of_many =
+        count_of(type_list<TILE_TARGETS>{}) > 2 && Target::name != "gfx942" && Layout != layout::rc;
     if constexpr (Built == configs::small || (Target::name == "sm_80" && Built == configs::two) ||
                   (is_thinned && (Built == configs::two || Target::name == "sm_80")))
       return type_list<Small>{};
-    else if constexpr (Built == configs::two || (is_thinned && std::is_same_v<In, f16>))
+    else if constexpr (Built == configs::two || is_one_of_many || (is_thinned && std::is_same_v<In, f16>))
       return type_list<Large, Small>{};
     else
       return all;
   }
-
-  template <class... Pipelines> static int count_of(type_list<Pipelines...> /*list*/) { return sizeof...(Pipelines); }
 
   template <class Target, class Pipeline> static kernel_opener opener(Pipeline pipeline) {
     return [pipeline](const std::any& runtime) {

@@ -90,6 +90,14 @@ template <any_tile Tile, class T> TILE_FN auto filled(const Tile& like, T value)
   return map([value](auto /*old*/) { return value; }, like);
 }
 
+// Replaces the columns from `count` on, as those beyond a matrix's edge must be before a reduction.
+template <any_tile Tile> TILE_FN Tile keep_cols(const Tile& tile, i64 count, typename Tile::value_type fill) {
+  constexpr int cols = Tile::layout.cols();
+  if (count >= cols) return tile;
+  const int kept = static_cast<int>(greater<i64>(count, 0));
+  return map_at([&](auto value, coord at) { return at.col < kept ? value : fill; }, tile);
+}
+
 namespace detail {
 
 // The lane's own part of the column goes into the count, which leaves one comparison with a constant for each element.
@@ -105,7 +113,7 @@ TILE_FN Tile cut_cols(Tile tile, const Counts& counts, typename Tile::value_type
 
 }  // namespace detail
 
-// Replaces each row's columns from its count on, as a causal mask needs. drop_cols replaces those before instead.
+// The same with a column vector of counts, as a causal mask needs. drop_cols replaces the columns before instead.
 template <any_tile Tile, any_tile Counts>
 TILE_FN Tile keep_cols(const Tile& tile, const Counts& counts, typename Tile::value_type fill) {
   return detail::cut_cols<true>(tile, counts, fill);
@@ -114,13 +122,6 @@ TILE_FN Tile keep_cols(const Tile& tile, const Counts& counts, typename Tile::va
 template <any_tile Tile, any_tile Counts>
 TILE_FN Tile drop_cols(const Tile& tile, const Counts& counts, typename Tile::value_type fill) {
   return detail::cut_cols<false>(tile, counts, fill);
-}
-
-// One count for all rows, as at a matrix's edge before a reduction.
-template <any_tile Tile> TILE_FN Tile keep_cols(const Tile& tile, i64 count, typename Tile::value_type fill) {
-  if (count >= Tile::layout.cols()) return tile;
-  const register_tile<typename Tile::target_type, i32, one_per_row(Tile::layout)> rows{};
-  return keep_cols(tile, filled(rows, static_cast<i32>(greater<i64>(count, 0))), fill);
 }
 
 template <class To, class Target, class From, distribution Layout>

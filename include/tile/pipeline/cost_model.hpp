@@ -79,6 +79,7 @@ class cost_model {
     const f32 stored = lesser<i64>(problem.a.size, pipeline.tile.row) * pipeline.tile.col;
     epilogue_us_ = (tile_us + stored * (2 + 1.52F * misalignment_of(2 * problem.b.size)) / store_bytes_per_us) *
                    problem.epilogue_cost * pipeline.epilogue_cost;
+    finishing_us_ = finisher_us + epilogue_us_ * (1 - 1 / greater(problem.epilogue_cost, 1.0F));
     part_epilogue_us_ = tile_us + stored * problem.sum_bytes / store_bytes_per_us;
     part_us_ = problem.sum_bytes * results / down / across / part_bytes_per_us;
     memory_us_ = ((problem.a.size * problem.a.bytes + problem.b.size * problem.b.bytes) * problem.k + 2 * results) *
@@ -173,7 +174,7 @@ class cost_model {
     const u64 active = lesser<u64>(workers, slots_);
     const f32 worker_us = ceil_div(rest * steps_, workers) * step_us(active) + (straddles ? 2 : 1) * part_epilogue_us_;
     return total_us((tiles_ - rest) / slots_, active, ceil_div<u64>(workers, slots_) * worker_us,
-                    finisher_us + (workers + (straddles ? rest : 0)) * part_us_);
+                    finishing_us_ + (workers + (straddles ? rest : 0)) * part_us_);
   }
 
   pipeline_traits pipeline_;
@@ -183,7 +184,7 @@ class cost_model {
   u64 tiles_ = 0;
   f32 requesting_us_ = 0, cache_us_ = 0, crowding_us_ = 0, multiplying_us_ = 0;  // for one step of one block
   f32 epilogue_us_ = 0, part_epilogue_us_ = 0, part_us_ = 0;                     // for one tile
-  f32 memory_us_ = 0, sustained_us_ = 0;                                         // for the whole problem
+  f32 memory_us_ = 0, sustained_us_ = 0, finishing_us_ = 0;                      // for the whole problem
 };
 
 template <class T, order Order, class Operand> operand_traits traits_of_operand(const Operand& operand, i64 size) {

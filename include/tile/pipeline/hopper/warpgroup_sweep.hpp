@@ -41,7 +41,7 @@ template <class Target, class Feed, int Groups, int Cols> class sweep_consumer {
   }
 
   template <class Kernel> TILE_DEVICE void consume(const Kernel& problem, const stripe& work) {
-    const i64 row = work.origin.row + group_ * ring::group_rows;
+    const i64 row = work.origin.row + place_in_stripe() * ring::group_rows;
     stripe_.full().wait(stripe_.parity);
     if (row >= 0 && row < problem.feed().a.rows) {
       work_ = Groups == 1 ? work : within<Cols>(work, stripe_of<Cols>(problem, row, ring::group_rows));
@@ -113,7 +113,12 @@ template <class Target, class Feed, int Groups, int Cols> class sweep_consumer {
     if constexpr (Groups > 1) arch::pass<2 * arch::warpgroup_threads>(group_ == Groups - 1 ? 1 : 2 + group_);
   }
 
-  TILE_DEVICE u32 a_address() const { return stripe_.stage * ring::stripe_bytes + group_ * ring::group_bytes; }
+  // Under a mask, the rows that start and end first get the first turn.
+  TILE_DEVICE u32 place_in_stripe() const { return Feed::is_backwards ? Groups - 1 - group_ : group_; }
+
+  TILE_DEVICE u32 a_address() const {
+    return stripe_.stage * ring::stripe_bytes + place_in_stripe() * ring::group_bytes;
+  }
   TILE_DEVICE tile_place<direct_access, scores> place_of(int i) const { return {{}, work_.tile_at<Feed, Cols>(i)}; }
 
   TILE_DEVICE tile_cursor arrived() {

@@ -5,6 +5,9 @@ option(WAVETILE_BUILD_PROGRAMS "Build the profiler, the examples and the tests" 
 option(WAVETILE_INSTALL "Add the rules that install and pack Wavetile" ${PROJECT_IS_TOP_LEVEL})
 set(WAVETILE_INCLUDE_DIR ${PROJECT_SOURCE_DIR}/include CACHE INTERNAL "")
 
+if(PROJECT_IS_TOP_LEVEL AND NOT WAVETILE_BUILD_PROGRAMS)
+  set(wavetile_only_packs ON)
+endif()
 include(cmake/dependencies.cmake)
 
 add_library(wavetile INTERFACE)

@@ -7,8 +7,8 @@ if(NOT WAVETILE_BACKEND MATCHES "^(emu|hip|cuda)$")
   message(FATAL_ERROR "WAVETILE_BACKEND is '${WAVETILE_BACKEND}': use emu, hip or cuda")
 endif()
 
-# Only the emulator needs a compiled part of Boost.
-if(WAVETILE_BACKEND STREQUAL "emu")
+# Only the emulator needs a compiled part of Boost. Making the package needs none, as it holds only sources.
+if(WAVETILE_BACKEND STREQUAL "emu" AND NOT wavetile_only_packs)
   find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS context)
 else()
   find_package(Boost 1.74 CONFIG REQUIRED OPTIONAL_COMPONENTS context)
